@@ -1,0 +1,190 @@
+package storage
+
+// Invariant for unsafe: every column has room for cap(keys) values, a row is
+// checked against len(keys) before any column is addressed, and cells past
+// len(keys) hold no pointers.
+
+import "unsafe"
+
+// Rows is a set of typed columns that share one length, with a key per row.
+//
+//	keys     [ 7 | 3 | 9 |     ]
+//	column 0 [ a | a | a |     ]
+//	column 1 [ b | b | b |     ]
+//	          <-- Len -->
+//	          <----- Cap ----->
+//
+// It grows only when told to, so the caller decides when values move.
+type Rows struct {
+	keys    []uint32
+	limit   int
+	columns []column
+}
+
+type column struct {
+	base   unsafe.Pointer
+	size   uintptr
+	plain  uintptr
+	layout *Layout
+}
+
+func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
+
+// remove overwrites row with last, and gives last up.
+func (c *column) remove(row, last int) {
+	inline(func() {
+		if c.plain == 16 {
+			*(*bytes16)(unsafe.Add(c.base, row*16)) = *(*bytes16)(unsafe.Add(c.base, last*16))
+		} else {
+			c.removeAny(row, last)
+		}
+	})
+}
+
+func (c *column) removeAny(row, last int) {
+	if row != last {
+		c.layout.Copy(c.at(row), c.at(last))
+	}
+	c.layout.release(c.at(last), 1)
+}
+
+// NewRows returns empty Rows with one column for each layout.
+func NewRows(layouts []*Layout) Rows {
+	r := Rows{columns: make([]column, len(layouts))}
+	for i, l := range layouts {
+		r.columns[i] = column{base: l.alloc(0), size: l.size, plain: l.plain, layout: l}
+	}
+	return r
+}
+
+// Len returns the number of rows.
+func (r *Rows) Len() int { return len(r.keys) }
+
+// Cap returns the number of rows that there is memory for.
+func (r *Rows) Cap() int { return cap(r.keys) }
+
+// Keys returns the key of each row. The slice is the Rows' own.
+func (r *Rows) Keys() []uint32 { return r.keys }
+
+// Base returns the address of a column's first value. It is never nil, and
+// changes only in [Rows.Resize].
+func (r *Rows) Base(column int) unsafe.Pointer { return r.columns[column].base }
+
+// Room returns how many rows can be appended: none while the Rows are closed.
+func (r *Rows) Room() int { return r.limit - len(r.keys) }
+
+// SetOpen opens or closes the Rows. Closed Rows keep their memory but report
+// no room, which lets one test on a hot path stand for two conditions.
+func (r *Rows) SetOpen(open bool) {
+	r.limit = 0
+	if open {
+		r.limit = cap(r.keys)
+	}
+}
+
+// Resize moves the rows to memory for exactly max(capacity, Len) rows.
+func (r *Rows) Resize(capacity int) {
+	n := len(r.keys)
+	capacity = max(capacity, n)
+	for i := range r.columns {
+		c := &r.columns[i]
+		base := c.layout.alloc(capacity)
+		c.layout.copyN(base, c.base, n)
+		c.base = base
+	}
+	keys := make([]uint32, capacity)
+	copy(keys, r.keys)
+	r.keys = keys[:n]
+	r.limit = min(r.limit, capacity)
+}
+
+// Append adds a row and returns its number. The caller must write its values.
+// It panics if Len is Cap.
+func (r *Rows) Append(key uint32) int {
+	n := len(r.keys)
+	r.keys = r.keys[:n+1]
+	r.keys[n] = key
+	return n
+}
+
+// Extend adds n rows and returns their keys. The caller must write the keys
+// and the values. It panics past Cap.
+func (r *Rows) Extend(n int) []uint32 {
+	first := len(r.keys)
+	added := r.keys[first : first+n]
+	r.keys = r.keys[:first+n]
+	return added
+}
+
+// Store writes a row from a struct: column i takes the field at offsets[i].
+func (r *Rows) Store(row int, src unsafe.Pointer, offsets []uintptr) {
+	inline(func() {
+		_ = r.keys[row]
+		columns := r.columns[:len(offsets)]
+		for i, off := range offsets {
+			c, from := &columns[i], unsafe.Add(src, off)
+			if c.plain == 16 {
+				// By halves: a struct just built on the stack was stored that
+				// way, and a wider load would wait for both stores to retire.
+				to := unsafe.Add(c.base, row*16)
+				*(*bytes8)(to) = *(*bytes8)(from)
+				*(*bytes8)(unsafe.Add(to, 8)) = *(*bytes8)(unsafe.Add(from, 8))
+			} else {
+				c.layout.Copy(c.at(row), from)
+			}
+		}
+	})
+}
+
+// Fill sets one column to the value at src, in every row from first on.
+func (r *Rows) Fill(column, first int, src unsafe.Pointer) {
+	if n := len(r.keys[first:len(r.keys)]); n > 0 {
+		c := &r.columns[column]
+		c.layout.fill(c.at(first), src, n)
+	}
+}
+
+// Delete removes a row by moving the last row into its place, and returns the
+// key that the last row had.
+func (r *Rows) Delete(row int) (moved uint32) {
+	inline(func() {
+		last := len(r.keys) - 1
+		moved = r.keys[last]
+		r.keys[row] = moved
+		r.keys = r.keys[:last]
+		columns := r.columns
+		for i := range columns {
+			columns[i].remove(row, last)
+		}
+	})
+	return moved
+}
+
+// Clear removes every row and keeps the memory.
+func (r *Rows) Clear() {
+	for i := range r.columns {
+		r.columns[i].layout.release(r.columns[i].base, len(r.keys))
+	}
+	r.keys = r.keys[:0]
+}
+
+// CopyFrom makes r a copy of src, whose columns must have the same layouts.
+// It allocates only if r is too small.
+func (r *Rows) CopyFrom(src *Rows) {
+	r.Clear()
+	if r.Cap() < src.Len() {
+		r.Resize(src.Cap())
+	}
+	copy(r.Extend(src.Len()), src.keys)
+	for i := range r.columns {
+		c, from := &r.columns[i], &src.columns[i]
+		mustMatch(c, from)
+		c.layout.copyN(c.base, from.base, src.Len())
+	}
+}
+
+func mustMatch(a, b *column) {
+	if a.layout.typ != b.layout.typ {
+		panic("storage: a column of " + a.layout.typ.String() + " cannot take values of " + b.layout.typ.String())
+	}
+}

@@ -1,0 +1,215 @@
+package storage
+
+// Invariant for unsafe: as in arena.go. Cell i of keys goes with cell i of
+// values, and the index names a cell exactly when that cell holds the key.
+
+import (
+	"slices"
+	"unsafe"
+)
+
+const (
+	indexShift = 10
+	indexCells = 1 << indexShift
+)
+
+// Hole is the bit that marks a vacated cell in [SparseSet.Keys]. Keys are
+// less than Hole.
+const Hole = 1 << 31
+
+// A SparseSet maps integer keys to values. Look-up, insertion and deletion
+// take constant time, and the values are packed for iteration.
+//
+//	index  [ . . 2 . ] [ nil ] [ 1 . . 3 ]   by key, paged: the cell plus one
+//	keys   [ 8 | 2 | 11 ]                    by cell, paged
+//	values [ v | v | v  ]
+//
+// Only [SparseSet.Delete] and [SparseSet.Plug] move a value.
+type SparseSet struct {
+	index  []*[indexCells]uint32
+	keys   []*[pageCells]uint32
+	values Arena
+	holes  int
+}
+
+// NewSparseSet returns an empty set of values with layout l.
+func NewSparseSet(l *Layout) SparseSet { return SparseSet{values: NewArena(l)} }
+
+// Len returns the number of keys.
+func (s *SparseSet) Len() int { return s.values.n - s.holes }
+
+// Cells returns the number of cells, holes included.
+func (s *SparseSet) Cells() int { return s.values.n }
+
+// Find returns the cell that holds key, or -1.
+func (s *SparseSet) Find(key uint32) int {
+	if p := int(key >> indexShift); p < len(s.index) && s.index[p] != nil {
+		return int(s.index[p][key%indexCells]) - 1
+	}
+	return -1
+}
+
+// At returns the address of the value in a cell.
+func (s *SparseSet) At(cell int) unsafe.Pointer { return s.values.At(cell) }
+
+// Keys returns the keys from cell to the end of its page, whose values are
+// next to each other in memory. The slice is the set's own.
+func (s *SparseSet) Keys(cell int) []uint32 {
+	first := cell &^ (pageCells - 1)
+	return s.keys[cell>>pageShift][cell-first : min(pageCells, s.values.n-first)]
+}
+
+func (s *SparseSet) key(cell int) *uint32 { return &s.keys[cell>>pageShift][cell&(pageCells-1)] }
+
+func (s *SparseSet) entry(key uint32) *uint32 { return &s.index[key>>indexShift][key%indexCells] }
+
+// Insert adds key and returns the address of its value, which the caller must
+// write. It returns nil if the key is there already.
+func (s *SparseSet) Insert(key uint32) (value unsafe.Pointer) {
+	inline(func() {
+		cell := s.values.n
+		if p := int(key >> indexShift); p >= len(s.index) || s.index[p] == nil || cell>>pageShift >= len(s.keys) {
+			s.grow(key)
+		}
+		if e := s.entry(key); *e == 0 {
+			*e = uint32(cell + 1)
+			*s.key(cell) = key
+			s.values.n = cell + 1
+			value = s.values.At(cell)
+		}
+	})
+	return value
+}
+
+func (s *SparseSet) grow(key uint32) {
+	s.indexPage(int(key >> indexShift))
+	s.Reserve(s.values.n+1, 0)
+}
+
+func (s *SparseSet) indexPage(p int) {
+	if p >= len(s.index) {
+		s.index = append(s.index, make([]*[indexCells]uint32, p+1-len(s.index))...)
+	}
+	if s.index[p] == nil {
+		s.index[p] = new([indexCells]uint32)
+	}
+}
+
+// Reserve makes room for n cells in all, and for every key below keys.
+func (s *SparseSet) Reserve(n, keys int) {
+	s.values.Reserve(n)
+	for len(s.keys) < len(s.values.pages) {
+		s.keys = append(s.keys, new([pageCells]uint32))
+	}
+	for p := 0; p<<indexShift < keys; p++ {
+		s.indexPage(p)
+	}
+}
+
+// Delete removes key by moving the last value into its cell, and reports
+// whether it was there. The set must have no holes.
+func (s *SparseSet) Delete(key uint32) (found bool) {
+	inline(func() {
+		if cell := s.Find(key); cell >= 0 {
+			found = true
+			s.moveLast(cell)
+			*s.entry(key) = 0
+		}
+	})
+	return found
+}
+
+func (s *SparseSet) moveLast(cell int) {
+	inline(func() {
+		last := s.values.n - 1
+		s.values.n = last
+		key := *s.key(last)
+		*s.key(cell) = key
+		*s.entry(key) = uint32(cell + 1)
+		if l := s.values.layout; l.plain == 16 {
+			*(*bytes16)(s.At(cell)) = *(*bytes16)(s.At(last))
+		} else if l.size != 0 {
+			l.Copy(s.At(cell), s.At(last))
+			l.release(s.At(last), 1)
+		}
+	})
+}
+
+// Vacate removes the key in a cell without moving anything. The cell keeps its
+// value, and its key reads Hole|note until [SparseSet.Plug].
+func (s *SparseSet) Vacate(cell int, note uint32) {
+	k := s.key(cell)
+	*s.entry(*k) = 0
+	*k = Hole | note
+	s.holes++
+}
+
+// Plug closes the hole in a cell with the last value. Once it has been called
+// for every vacated cell, in any order, the set has no holes.
+func (s *SparseSet) Plug(cell int) {
+	for s.values.n > cell && *s.key(s.values.n - 1)&Hole != 0 {
+		s.values.n--
+		s.holes--
+		s.values.layout.release(s.At(s.values.n), 1)
+	}
+	if cell < s.values.n {
+		s.moveLast(cell)
+		s.holes--
+	}
+}
+
+// eachKey calls f with every key and its cell.
+func (s *SparseSet) eachKey(f func(key uint32, cell int)) {
+	for cell := range s.values.n {
+		if key := *s.key(cell); key&Hole == 0 {
+			f(key, cell)
+		}
+	}
+}
+
+// Clear removes every key and keeps the memory.
+func (s *SparseSet) Clear() {
+	if s.values.n > len(s.index)*indexCells/16 {
+		for _, page := range s.index {
+			if page != nil {
+				clear(page[:])
+			}
+		}
+	} else {
+		s.eachKey(func(key uint32, _ int) { *s.entry(key) = 0 })
+	}
+	s.values.Clear()
+	s.holes = 0
+}
+
+// Shrink frees the pages that are not in use.
+func (s *SparseSet) Shrink() {
+	s.values.Shrink()
+	s.keys = append([]*[pageCells]uint32(nil), s.keys[:len(s.values.pages)]...)
+	used := 0
+	for p, page := range s.index {
+		if page != nil && slices.Max(page[:]) != 0 {
+			used = p + 1
+		} else {
+			s.index[p] = nil
+		}
+	}
+	s.index = append([]*[indexCells]uint32(nil), s.index[:used]...)
+}
+
+// CopyFrom makes s a copy of src, which must have the same layout.
+func (s *SparseSet) CopyFrom(src *SparseSet) {
+	s.Clear()
+	s.Reserve(src.values.n, 0)
+	s.values.CopyFrom(&src.values)
+	s.holes = src.holes
+	for p := range pagesFor(src.values.n) {
+		*s.keys[p] = *src.keys[p]
+	}
+	for p, page := range src.index {
+		if page != nil {
+			s.indexPage(p)
+			*s.index[p] = *page
+		}
+	}
+}
