@@ -1,0 +1,220 @@
+package literal
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxDepth is how deep brackets may nest.
+const MaxDepth = 64
+
+// An Error is a mistake in the text of a value.
+type Error struct {
+	Offset int // in bytes, from the start of the text
+	Msg    string
+	Err    error // what UnmarshalText returned, or nil
+}
+
+func (e *Error) Error() string { return e.Msg }
+func (e *Error) Unwrap() error { return e.Err }
+
+func errorf(offset int, format string, args ...any) *Error {
+	return &Error{Offset: offset, Msg: fmt.Sprintf(format, args...)}
+}
+
+// Parse reads text into dst, which must be settable. On failure it returns an
+// [*Error] and leaves dst as it was. It never writes to memory that dst refers
+// to: a slice is replaced by a new one.
+func Parse(text string, dst reflect.Value) error { return store(text, dst, false) }
+
+func store(text string, dst reflect.Value, uniform bool) error {
+	v := reflect.New(dst.Type()).Elem()
+	v.Set(dst) // a struct keeps the fields that text cannot reach
+	if err := parse(span{text, 0}, v, uniform); err != nil {
+		return err
+	}
+	dst.Set(v)
+	return nil
+}
+
+// A span is a piece of the text being parsed, and its offset there.
+type span struct {
+	text string
+	at   int
+}
+
+func (s span) slice(from, to int) span { return span{s.text[from:to], s.at + from} }
+
+func (s span) trim() span {
+	text, skipped := Trim(s.text)
+	return span{text, s.at + skipped}
+}
+
+// inner drops the first and the last character.
+func (s span) inner() span {
+	_, first := utf8.DecodeRuneInString(s.text)
+	_, last := utf8.DecodeLastRuneInString(s.text)
+	return s.slice(first, len(s.text)-last).trim()
+}
+
+func parse(s span, v reflect.Value, uniform bool) *Error {
+	s = s.trim()
+	kind := KindOf(v.Type())
+	switch {
+	case kind == Unsupported:
+		return errorf(s.at, "a prefab cannot set a value of Go type %s", v.Type())
+	case kind == String || kind == Custom && s.text != "":
+		text, err := parseText(s)
+		if err != nil {
+			return err
+		}
+		if kind == Custom {
+			return parseCustom(span{text, s.at}, v)
+		}
+		v.SetString(text)
+		return nil
+	case s.text == "":
+		return errorf(s.at, "missing value; expected %s", Describe(v.Type()))
+	}
+	if QuoteLen(s.text) == len(s.text) && kind != Struct && (kind != Array || isNumber(v.Type().Elem())) {
+		s = s.inner() // needless quotes, as in "1,2,3"
+	}
+	switch kind {
+	case Bool:
+		return parseBool(s, v)
+	case Int, Uint:
+		return parseInteger(s, v)
+	case Float:
+		return parseFloat(s, v)
+	case Duration:
+		return parseDuration(s, v)
+	case Rotation:
+		return parseRotation(s, v)
+	case Array:
+		return parseArray(s, v, uniform)
+	case Slice:
+		return parseSlice(s, v)
+	default:
+		return parseStruct(s, v)
+	}
+}
+
+func parseText(s span) (string, *Error) {
+	switch n := QuoteLen(s.text); {
+	case n == 0:
+		return PlainSpaces(s.text), nil
+	case n < 0:
+		return "", errorf(s.at, "this quote is never closed")
+	case n < len(s.text):
+		rest := s.slice(n, len(s.text)).trim()
+		return "", errorf(rest.at, `unexpected %s after the closing quote; inside quotes, write "" for one quote`, Show(rest.text))
+	}
+	text, _ := Unquote(s.text)
+	return text, nil
+}
+
+func parseBool(s span, v reflect.Value) *Error {
+	switch strings.ToLower(s.text) {
+	case "true", "yes", "on", "1":
+		v.SetBool(true)
+	case "false", "no", "off", "0":
+		v.SetBool(false)
+	default:
+		return errorf(s.at, "%s is neither true nor false (yes/no, on/off and 1/0 also work)", Show(s.text))
+	}
+	return nil
+}
+
+func isNumber(t reflect.Type) bool {
+	k := KindOf(t)
+	return k == Int || k == Uint || k == Float
+}
+
+// isWord reports whether values of type t are written without spaces, so that
+// spaces can separate them.
+func isWord(t reflect.Type) bool {
+	k := KindOf(t)
+	return isNumber(t) || k == Bool || k == Duration
+}
+
+func parseArray(s span, v reflect.Value, uniform bool) *Error {
+	elem := v.Type().Elem()
+	items, err := tuple(s, isWord(elem))
+	if err != nil {
+		return err
+	}
+	if len(items) != v.Len() && (!uniform || len(items) != 1) {
+		return wrongLength(s, len(items), v.Len(), isNumber(elem))
+	}
+	for i := range v.Len() {
+		if err := parse(items[i%len(items)], v.Index(i), false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func wrongLength(s span, got, want int, numbers bool) *Error {
+	noun, hint := "value", ""
+	if numbers {
+		noun = "number"
+		if got > want && got <= 2*want && strings.Contains(s.text, ",") {
+			hint = "; decimals take a point, as in 1.5"
+		}
+	}
+	if want != 1 {
+		noun += "s"
+	}
+	return errorf(s.at, "expected %d %s, found %d in %s%s", want, noun, got, Show(s.text), hint)
+}
+
+func parseStruct(s span, v reflect.Value) *Error {
+	fields := structFields(v.Type())
+	words := true
+	for _, f := range fields {
+		words = words && isWord(f.Type)
+	}
+	items, err := tuple(s, words)
+	if err != nil {
+		return err
+	}
+	if len(items) != len(fields) {
+		return errorf(s.at, "expected the %d values %s, found %d in %s", len(fields), Describe(v.Type()), len(items), Show(s.text))
+	}
+	for i, f := range fields {
+		if err := parse(items[i], f.In(v), f.Uniform); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func parseSlice(s span, v reflect.Value) *Error {
+	if !strings.HasPrefix(s.text, "[") {
+		return errorf(s.at, "expected a list in square brackets, as in [a, b], found %s", Show(s.text))
+	}
+	n, err := bracketLen(s)
+	if err != nil {
+		return err
+	}
+	if n < len(s.text) {
+		rest := s.slice(n, len(s.text)).trim()
+		return errorf(rest.at, "unexpected %s after the list", Show(rest.text))
+	}
+	items, err := split(s.inner(), isWord(v.Type().Elem()), true)
+	if err != nil {
+		return err
+	}
+	v.Set(reflect.MakeSlice(v.Type(), 0, 0))
+	for i, item := range items { // grown as items prove valid, since elements can be large
+		v.Grow(1)
+		v.SetLen(i + 1)
+		if err := parse(item, v.Index(i), false); err != nil {
+			return err
+		}
+	}
+	v.SetCap(v.Len())
+	return nil
+}
