@@ -70,11 +70,30 @@ func (a V) Max(b V) V { return V{max(a.X, b.X), max(a.Y, b.Y), max(a.Z, b.Z)} }
 // Largest returns the largest of the three coordinates.
 func (a V) Largest() float32 { return max(a.X, a.Y, a.Z) }
 
+// Before orders points by X, then Z, then Y.
+func (a V) Before(b V) bool {
+	if a.X != b.X {
+		return a.X < b.X
+	}
+	return a.Z < b.Z || a.Z == b.Z && a.Y < b.Y
+}
+
 // Usable reports whether every coordinate is a number within ±Limit.
 func (a V) Usable() bool { return Usable(a.X) && Usable(a.Y) && Usable(a.Z) }
 
 // Usable reports whether s is a number within ±Limit.
 func Usable(s float32) bool { return s*s <= Limit*Limit }
+
+// Size returns s held within 0 to Limit, and 0 for a NaN.
+func Size(s float32) float32 {
+	if !(s > 0) {
+		return 0
+	}
+	if s > Limit {
+		return Limit
+	}
+	return s
+}
 
 // Abs drops the sign.
 func Abs(s float32) float32 { return math.Float32frombits(math.Float32bits(s) &^ (1 << 31)) }

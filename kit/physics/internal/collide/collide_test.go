@@ -158,12 +158,6 @@ func TestTreeAgreesWithBruteForce(t *testing.T) {
 		}
 		tree.Build()
 		checkTree(t, &tree, d)
-		for i := range tree.Items {
-			it, by := &tree.Items[i], d.vector(2)
-			it.Bounds = Bounds{it.Min.Add(by), it.Max.Add(by)}
-		}
-		tree.Refit()
-		checkTree(t, &tree, d)
 	}
 }
 
@@ -239,5 +233,23 @@ func TestAnOutlierDoesNotSpoilTheTree(t *testing.T) {
 	tree.Items = append(tree.Items, Item{Bounds: Bounds{vec.Splat(1e8), vec.Splat(1e8)}})
 	if after := leafGirth(); after > 1.1*before {
 		t.Errorf("the leaves grew from %v to %v", before, after)
+	}
+}
+
+func TestOrderDependsOnlyOnBounds(t *testing.T) {
+	d := newDice(4)
+	for _, n := range []int{3, 40, 3000} {
+		var tree Tree
+		for i := range n { // clumps far smaller than a cell of the curve
+			c := vec.V{X: d.Float32(), Y: d.Float32(), Z: d.Float32() + 5000*float32(i/3%50)}
+			tree.Items = append(tree.Items, Item{Bounds: Bounds{c, c}, ID: int32(i)})
+		}
+		tree.Build()
+		built := slices.Clone(tree.Items)
+		d.Shuffle(n, func(i, j int) { tree.Items[i], tree.Items[j] = tree.Items[j], tree.Items[i] })
+		tree.Build()
+		if !slices.Equal(tree.Items, built) {
+			t.Errorf("the order of %d items depends on the order they came in", n)
+		}
 	}
 }

@@ -57,3 +57,17 @@ func along(p, half vec.V) float32 {
 	}
 	return 0
 }
+
+// Grown returns s with its surface moved out by margin.
+func (s *Shape) Grown(margin float32) Shape {
+	g := *s
+	switch s.Kind {
+	case Plane:
+		g.Center = g.Center.Add(g.Extent.Scale(margin))
+	case Box:
+		g.Extent = g.Extent.Add(vec.Splat(margin))
+	case Round:
+		g.Radius += margin
+	}
+	return g
+}

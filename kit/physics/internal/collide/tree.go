@@ -30,8 +30,7 @@ type Item struct {
 // sorting items along a Z-order curve. It has no cell size to tune, so items
 // of any mix of sizes cost the same. The zero Tree is empty.
 type Tree struct {
-	// Items is filled by the caller and reordered by Build. After changing
-	// the Bounds in it, call Refit.
+	// Items is filled by the caller and reordered by Build.
 	Items []Item
 
 	nodes       []node // each followed by its first child
@@ -51,7 +50,8 @@ const (
 	axisBits = 10
 )
 
-// Build arranges Items for searching.
+// Build arranges Items for searching. Their order then depends only on their
+// Bounds, except among items with the same centre.
 func (t *Tree) Build() {
 	n := len(t.Items)
 	t.nodes = t.nodes[:0]
@@ -75,13 +75,14 @@ func (t *Tree) Build() {
 		sorted[i] = t.Items[uint32(k)]
 	}
 	t.Items, t.spare = sorted, t.Items
-	t.Refit()
+	t.fit()
 }
 
 // split adds the subtree over keys[from:to].
 func (t *Tree) split(from, to int) {
 	self := len(t.nodes)
 	if to-from <= leafSize {
+		t.sortLeaf(t.keys[from:to])
 		t.nodes = append(t.nodes, node{link: int32(from), count: int32(to - from)})
 		return
 	}
@@ -101,6 +102,16 @@ func (t *Tree) split(from, to int) {
 	t.split(from, from+mid)
 	t.nodes[self].link = int32(len(t.nodes))
 	t.split(from+mid, to)
+}
+
+// sortLeaf orders a few keys by their items' low corners, since the curve
+// leaves those that share a cell in the order they came.
+func (t *Tree) sortLeaf(keys []uint64) {
+	for i := 1; i < len(keys); i++ {
+		for j := i; j > 0 && t.Items[uint32(keys[j])].Min.Before(t.Items[uint32(keys[j-1])].Min); j-- {
+			keys[j], keys[j-1] = keys[j-1], keys[j]
+		}
+	}
 }
 
 // order sorts keys along a curve through the cube around their items' centres.
@@ -161,8 +172,8 @@ func radixPass(dst, src []uint64, shift int) {
 	}
 }
 
-// Refit makes the tree right again after items have moved a little.
-func (t *Tree) Refit() {
+// fit gives each node the Bounds and Filter of everything under it.
+func (t *Tree) fit() {
 	for i := len(t.nodes) - 1; i >= 0; i-- {
 		n := &t.nodes[i]
 		if n.count == 0 {
