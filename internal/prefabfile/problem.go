@@ -59,3 +59,12 @@ func (ps *Problems) Warnf(offset int, format string, args ...any) {
 		ps.Add(Problem{Offset: offset, Msg: fmt.Sprintf(format, args...), Warning: true})
 	}
 }
+
+// Missing is the cause of an error about a link to a prefab that is not loaded.
+type Missing struct {
+	Name string
+	Err  error
+}
+
+func (m Missing) Error() string { return fmt.Sprintf("%v %q", m.Err, m.Name) }
+func (m Missing) Unwrap() error { return m.Err }

@@ -1,0 +1,186 @@
+package prefab
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/prefabfile"
+	"github.com/muster/muster/registry"
+)
+
+// bindComponents applies n's extends, without and component lines, in that order.
+func (c *compiler) bindComponents(n *node) *shape {
+	s := &shape{node: n}
+	if c.world == nil {
+		return s
+	}
+	if n.base != nil {
+		s.parts = slices.Clone(n.base.shape.parts)
+	}
+	name := nameType(c.world)
+	named := part{name, reflect.ValueOf(new(registry.Name(n.Name.Text))).Elem()}
+	s.put(named)
+
+	dropped := map[registry.TypeID]prefabfile.Token{}
+	for _, token := range n.Without {
+		t, ok := c.typeOnce(n, token, dropped)
+		if !ok {
+			continue
+		}
+		if i := s.index(t.id); i >= 0 {
+			s.parts = slices.Delete(s.parts, i, i+1)
+		} else if n.Extends.Text == "" || n.base != nil && n.base.complete() {
+			n.problems.Warnf(token.Offset, "%s is not inherited, so there is nothing to drop", t.name)
+		}
+	}
+
+	given := map[registry.TypeID]prefabfile.Token{}
+	for _, line := range n.Components {
+		t, ok := c.typeOnce(n, line.Name, given)
+		if !ok {
+			continue
+		}
+		p := part{t, t.newDefault()}
+		if i := s.index(t.id); i >= 0 {
+			p = s.parts[i].copy()
+		}
+		(&filler{part: p, problems: &n.problems}).fill(line.Params)
+		if t.id == name.id {
+			p = named
+		}
+		s.put(p)
+	}
+	return s
+}
+
+// complete reports whether n's whole chain of bases was found. If not, what it
+// seems to lack is not worth a message.
+func (n *node) complete() bool {
+	for depth := 0; n != nil && depth <= maxDepth; depth++ {
+		if n.Extends.Text == "" {
+			return true
+		}
+		n = n.base
+	}
+	return false
+}
+
+// typeOnce finds the type that a line names. Parsing has caught a name given
+// twice, but only the World knows aliases.
+func (c *compiler) typeOnce(n *node, name prefabfile.Token, seen map[registry.TypeID]prefabfile.Token) (componentType, bool) {
+	t, ok := typeByName(c.world, name.Text)
+	if !ok {
+		if !n.problems.Full(true) {
+			n.problems.Warnf(name.Offset, "unknown component type %s%s", literal.Show(name.Text), typeHint(c.world, name.Text))
+		}
+		return t, false
+	}
+	if first, twice := seen[t.id]; twice {
+		line, _ := n.Locate(first.Offset)
+		n.problems.Errorf(name.Offset, "%s is given twice; the first is %s on line %d", t.name, literal.Show(first.Text), line)
+		return t, false
+	}
+	seen[t.id] = name
+	return t, true
+}
+
+// A filler stores the parameters of one component line in its part.
+type filler struct {
+	part
+	problems *prefabfile.Problems
+	given    []literal.Field
+	position int
+	named    bool // a named parameter has been seen
+	skipping bool // inside a parameter that has been reported
+}
+
+func (f *filler) fill(params []prefabfile.Token) {
+	for _, param := range params {
+		// The parser cut at the slashes with a space beside them. Here the
+		// fields' types decide about the others.
+		for f.skipping = false; param.Text != "" && !f.problems.Full(false); {
+			param = f.next(param)
+		}
+	}
+}
+
+// next stores the first parameter in t and returns what follows it.
+func (f *filler) next(t prefabfile.Token) (rest prefabfile.Token) {
+	field, text, ok := f.field(t)
+	if f.skipping = !ok; !ok {
+		_, rest, _ = prefabfile.CutValue(text, false)
+		return rest
+	}
+	value, rest := cutValue(text, field)
+	switch {
+	case value.Text == "" && strings.HasPrefix(t.Text, "/"):
+		f.problems.Errorf(t.Offset, "%s", prefabfile.EmptyParam)
+	case slices.ContainsFunc(f.given, field.Overlaps):
+		f.problems.Errorf(t.Offset, "%s is given twice", f.label(field))
+	default:
+		f.given = append(f.given, field)
+		f.set(field, value, f.problems)
+	}
+	return rest
+}
+
+// field finds the field of the parameter that t starts with, and its value's start.
+func (f *filler) field(t prefabfile.Token) (_ literal.Field, text prefabfile.Token, ok bool) {
+	name, text, named := prefabfile.CutField(t)
+	fields := literal.Fields(f.goType)
+	switch {
+	case named:
+		f.named = true
+		field, ok := literal.Find(f.goType, name.Text)
+		if !ok && !f.problems.Full(true) {
+			f.problems.Warnf(name.Offset, "%s", f.noField(name.Text))
+		}
+		return field, text, ok
+	case f.skipping:
+	case f.named:
+		f.problems.Errorf(t.Offset, "%s", prefabfile.PositionalLate)
+	case f.position < len(fields):
+		f.position++
+		return fields[f.position-1], text, true
+	case f.position == len(fields):
+		f.position++ // one warning covers all the rest
+		f.problems.Warnf(t.Offset, "surplus parameter %s: %s takes %s", literal.Show(t.Text), f.name, countOrNone(len(fields)))
+	}
+	return literal.Field{}, text, false
+}
+
+func countOrNone(n int) string {
+	if n == 0 {
+		return "none"
+	}
+	return strconv.Itoa(n)
+}
+
+// cutValue splits the value of field off the front of t.
+func cutValue(t prefabfile.Token, field literal.Field) (value, rest prefabfile.Token) {
+	isText := literal.KindOf(field.Type) == literal.String
+	if !isText && field.Type.Kind() == reflect.String && strings.Contains(t.Text, "/") {
+		// A string with its own UnmarshalText may be a path or an enum.
+		isText = literal.Parse(t.Text, reflect.New(field.Type).Elem()) == nil
+	}
+	value, rest, _ = prefabfile.CutValue(t, isText)
+	return value, rest
+}
+
+// set parses a value into a field of p.
+func (p part) set(field literal.Field, value prefabfile.Token, problems *prefabfile.Problems) {
+	if err, failed := errors.AsType[*literal.Error](field.Parse(value.Text, p.value)); failed {
+		problems.Add(prefabfile.Problem{Offset: value.Offset + err.Offset, Msg: p.label(field) + ": " + err.Msg, Err: err.Err})
+	}
+}
+
+func (p part) label(field literal.Field) string { return p.name + "." + field.Name }
+
+func (p part) noField(path string) string {
+	return fmt.Sprintf("%s has no field %s%s", p.name, literal.Show(path), literal.FieldHint(p.goType, path))
+}

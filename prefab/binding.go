@@ -1,0 +1,124 @@
+package prefab
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"weak"
+
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/suggest"
+	"github.com/muster/muster/registry"
+)
+
+// A libraryID tells libraries apart without keeping one alive.
+type libraryID = weak.Pointer[Library]
+
+// A binding is one library compiled for one World. The World holds it, so it
+// needs no lock, and neither of the two keeps the other alive.
+type binding struct {
+	version, stamp uint64 // the library's and the World's, when last compared
+	recentName     string
+	recent         *shape // the one spawned last by name, or nil
+	world          *core.World
+	owner          libraryID
+	live           bool
+
+	registrations uint64
+	compiler      *compiler
+	ready         map[string]*shape // the prefabs that have been checked
+	spareTrees    spares[placed]
+	spareIDs      spares[core.ID]
+}
+
+type bindings struct{ all []*binding }
+
+func (l *Library) binding(w *registry.World) *binding {
+	held := core.Attached[bindings]((*core.World)(w))
+	for _, b := range held.all {
+		if b.owner == l.id {
+			return b
+		}
+	}
+	b := &binding{world: (*core.World)(w), owner: l.id, live: l.live}
+	held.all = append(slices.DeleteFunc(held.all, func(b *binding) bool { return b.owner.Value() == nil }), b)
+	return b
+}
+
+// current returns a compiler for the files and types of now. l must be locked.
+func (b *binding) current(l *Library) *compiler {
+	version, registrations := l.version.Load(), countRegistrations(b.world)
+	if b.compiler == nil || version != b.version || registrations != b.registrations {
+		b.compiler, b.ready, b.recent = l.compiler((*registry.World)(b.world), l.files), map[string]*shape{}, nil
+	}
+	b.version, b.stamp, b.registrations = version, b.world.TypeStamp(), registrations
+	return b.compiler
+}
+
+func countRegistrations(w *core.World) (n uint64) {
+	for _, t := range w.Types() {
+		if t.Name() != "" {
+			n += 1 + uint64(len(t.Aliases()))
+		}
+	}
+	return n
+}
+
+func (b *binding) upToDate(l *Library) bool {
+	return b.version == l.version.Load() && b.stamp == b.world.TypeStamp()
+}
+
+// find returns the shape of a prefab that has no errors, compiling it if need be.
+func (b *binding) find(l *Library, name string) (*shape, error) {
+	if s := b.ready[name]; s != nil && b.upToDate(l) {
+		return s, nil
+	}
+	var rep report
+	defer l.log(&rep)
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	c := b.current(l)
+	n := c.node(name)
+	if n == nil {
+		return nil, fmt.Errorf("%w %s%s", ErrNotFound, literal.Show(name), suggest.Hint(name, maps.Keys(l.files.byName)))
+	}
+	if c.survey(&rep).visit(n); n.broken {
+		return nil, errors.Join(rep.errs...)
+	}
+	b.ready[name] = n.shape
+	return n.shape, nil
+}
+
+// Check reports every error in the library that needs w's types or the other
+// files: bad values, and extends and child lines that lead nowhere, form a cycle
+// or pass a limit. It logs the warnings, and does not change w.
+func (l *Library) Check(w *registry.World) error {
+	var rep report
+	defer l.log(&rep)
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	s := l.compiler(w, l.files).survey(&rep)
+	for _, filename := range slices.Sorted(maps.Keys(l.files.byFile)) {
+		s.visit(s.node(l.files.byFile[filename].Name.Text))
+	}
+	return errors.Join(rep.errs...)
+}
+
+// spares are scratch slices. There can be several in use, since hooks spawn too.
+type spares[T any] [][]T
+
+func (s *spares[T]) take() (list []T) {
+	if last := len(*s) - 1; last >= 0 {
+		list, *s = (*s)[last], (*s)[:last]
+	}
+	return list
+}
+
+// give keeps list for reuse unless it is very large.
+func (s *spares[T]) give(list []T) {
+	if cap(list) <= 1<<17 {
+		*s = append(*s, list[:0])
+	}
+}
