@@ -57,6 +57,16 @@ func NewRows(layouts []*Layout) Rows {
 	return r
 }
 
+// Like returns empty Rows with the same layouts as r.
+func (r *Rows) Like() *Rows {
+	layouts := make([]*Layout, len(r.columns))
+	for i := range r.columns {
+		layouts[i] = r.columns[i].layout
+	}
+	like := NewRows(layouts)
+	return &like
+}
+
 // Len returns the number of rows.
 func (r *Rows) Len() int { return len(r.keys) }
 

@@ -59,6 +59,9 @@ func (s *SparseSet) Keys(cell int) []uint32 {
 	return s.keys[cell>>pageShift][cell-first : min(pageCells, s.values.n-first)]
 }
 
+// SamePage reports whether two cells, and so those between, are in one block of memory.
+func (s *SparseSet) SamePage(a, b int) bool { return a>>pageShift == b>>pageShift }
+
 func (s *SparseSet) key(cell int) *uint32 { return &s.keys[cell>>pageShift][cell&(pageCells-1)] }
 
 func (s *SparseSet) entry(key uint32) *uint32 { return &s.index[key>>indexShift][key%indexCells] }

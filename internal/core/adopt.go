@@ -1,0 +1,76 @@
+package core
+
+import (
+	"errors"
+	"math/rand/v2"
+)
+
+// hashSeed keeps ids from outside from being chosen to collide. It affects no
+// result, only where an index keeps its entries.
+var hashSeed = rand.Uint64()
+
+func (id ID) hash() uint32 { return uint32(scramble(scramble(id.hi^hashSeed) ^ id.lo)) }
+
+func (w *World) findDisplaced(id ID) uint32 {
+	x := &w.displaced
+	if x.n == 0 {
+		return 0
+	}
+	hash := id.hash()
+	for i := hash; ; i++ {
+		if c := x.cell(i); c.value == 0 || c.hash == hash && w.records[c.value].id == id {
+			return c.value
+		}
+	}
+}
+
+// Adopt makes an entity with no components under a given id.
+func (w *World) Adopt(id ID) error {
+	const op = "CreateWithID"
+	w.mustOwn(op)
+	switch {
+	case id == ID{}:
+		return errors.New("muster: CreateWithID: the zero id means no entity")
+	case w.Slot(id) != 0:
+		return failOn(op, id, ErrExists)
+	}
+	if err := w.CheckRoom(op, 1); err != nil {
+		return err
+	}
+	t := w.admit(w.tables[rootTable], 1)
+	t.Append(w.seat(id, t.ID(), t.Len(), w.Len()))
+	return nil
+}
+
+// seat gives an id that is not alive a slot and a record, and returns the
+// slot. The id gets its own slot if that is free and within about twice the
+// expected number of entities.
+func (w *World) seat(id ID, table uint32, row, expected int) uint32 {
+	slot, state := uint32(id.lo), table<<tableShift
+	if uint64(slot) <= min(2*uint64(expected)+64, uint64(w.maxEntities)) {
+		w.reserveSlots(int(slot) + 1)
+		for n := len(w.records); n <= int(slot); n++ {
+			w.records = append(w.records, vacant(uint32(n), len(w.free)))
+			w.free = append(w.free, uint32(n))
+		}
+	}
+	if slot != 0 && uint(slot) < uint(len(w.records)) && w.records[slot].state&flagFree != 0 {
+		place, last := w.records[slot].row, w.takeSlot()
+		if last != slot {
+			w.free[place], w.records[last].row = last, place
+		}
+	} else {
+		w.reserveSlots(len(w.records) + 1 - len(w.free))
+		slot = w.takeSlot()
+		w.displaced.insert(id.hash(), slot)
+		state |= flagDisplaced
+	}
+	w.records[slot] = record{id, uint32(row), state}
+
+	w.adoptions++
+	w.adopted = w.adopted || id.hi&versionMask == version8
+	if counter := id.lo &^ (counterUnit - 1); id.hi == w.key && counter >= w.next && counter < counterEnd {
+		w.next = counter + counterUnit
+	}
+	return slot
+}

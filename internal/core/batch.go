@@ -1,0 +1,154 @@
+package core
+
+import "github.com/muster/muster/archetype"
+
+// Each batch operation means a loop over the Selection that makes one change
+// for each entity. Where nothing could tell the difference, it works on whole
+// tables instead.
+
+// wholeTables returns the tables that hold exactly the matching entities, if
+// there are such tables and their rows are free to move.
+func (s Selection) wholeTables() ([]*archetype.Table, bool) {
+	p := s.plan()
+	return p.tables, p.rowClauses == nil && s.query.w.depth.Load() == 0
+}
+
+// each counts the matching entities for which f returns true.
+func (s Selection) each(f func(ID) bool) (n int) {
+	var c Cursor
+	c.Open(s)
+	defer c.Close()
+	for c.Next() {
+		for i, rows := 0, c.Rows(); i < c.N && (rows.Calm() || c.Holds(i)); i++ {
+			if f(rows.ID(i)) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// DestroyAll destroys the matching entities, and returns how many.
+func (s Selection) DestroyAll() (n int) {
+	tables, whole := s.wholeTables()
+	w := s.query.w
+	if !whole || w.mayReact(tables) {
+		return s.each(func(id ID) bool { return w.Destroy(id, false) })
+	}
+	for _, t := range tables {
+		n += t.Len()
+		w.freeSlots(t.Keys())
+		t.Clear()
+	}
+	return n
+}
+
+// mayReact reports whether destroying the rows of some tables could run user
+// code, log a change or destroy anything else.
+func (w *World) mayReact(tables []*archetype.Table) bool {
+	tied := len(w.disposers) > 0 || len(w.dying) > 0
+	for _, t := range w.relations {
+		tied = tied || t.relation.cascade
+	}
+	for _, t := range tables {
+		if w.wary && t.Len() > 0 && w.waryTypes(t.Keys()[0]) != nil {
+			return true
+		}
+		for i := 0; tied && i < t.Len(); i++ {
+			if w.records[t.Keys()[i]].state&(flagTied|flagDying) != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// freeSlots frees the slots of a table's rows, the last first, so that the
+// next entities take them in the same order.
+func (w *World) freeSlots(slots []uint32) {
+	place := len(w.free)
+	if cap(w.free) < place+len(slots) {
+		w.free = resized(w.free, cap(w.records))
+	}
+	w.free = w.free[:place+len(slots)]
+	free := w.free[place:]
+	for i := range free {
+		slot := slots[len(slots)-1-i]
+		r := w.recordAt(slot)
+		if r.state&flagMask != 0 {
+			w.strip(slot)
+		}
+		r.id.lo, r.row, r.state = uint64(^slot), uint32(place+i), flagFree
+		free[i] = slot
+	}
+}
+
+// PutAll gives the matching entities a clone of the value at src. Those that
+// have t keep their value unless overwrite is set. It returns how many it wrote.
+func (s Selection) PutAll(t *Type, src Pointer, overwrite bool) (n int) {
+	tables, whole := s.wholeTables()
+	if !whole || t.sparse || t.observed || t.detach != nil {
+		return s.each(func(id ID) bool { return (overwrite || t.Find(id) == nil) && t.PutClone(id, src) })
+	}
+	for _, table := range tables {
+		if overwrite && t.base(table.ID()) != nil {
+			n += table.Len()
+			t.fill(table, 0, src)
+		}
+	}
+	for _, table := range tables {
+		if table.Len() > 0 && t.base(table.ID()) == nil {
+			n += table.Len()
+			to, first := t.moveAll(table)
+			t.fill(to, first, src)
+		}
+	}
+	return n
+}
+
+// PutClone is Set with a clone of the value at src, hooks included.
+func (t *Type) PutClone(id ID, src Pointer) bool {
+	p, added := t.Set(id)
+	if p == nil {
+		return false
+	}
+	if t.layout.Copy(p, src); t.detach != nil {
+		t.detach(p)
+	}
+	t.Wrote(id, added)
+	return true
+}
+
+// RemoveAll takes t from the matching entities, and returns how many had it.
+func (s Selection) RemoveAll(t *Type) (n int) {
+	tables, whole := s.wholeTables()
+	if !whole || t.sparse || t.observed {
+		return s.each(func(id ID) bool { return t.Remove(id, false) })
+	}
+	for _, table := range tables {
+		if table.Len() > 0 && t.base(table.ID()) != nil {
+			n += table.Len()
+			t.moveAll(table)
+		}
+	}
+	return n
+}
+
+func (t *Type) fill(table *archetype.Table, first int, src Pointer) {
+	if column := table.Column(t.id); column >= 0 {
+		table.Fill(column, first, src)
+	}
+}
+
+// moveAll toggles t for every row of a table, and returns where they went.
+func (t *Type) moveAll(from *archetype.Table) (to *archetype.Table, first int) {
+	w := t.w
+	e := w.toggle(from.ID(), t)
+	w.grow(e.To, from.Len())
+	first = e.MoveTail(from.Len())
+	id := e.To.ID()
+	for i, slot := range e.To.Keys()[first:] {
+		w.recordAt(slot).put(id, first+i)
+	}
+	return e.To, first
+}

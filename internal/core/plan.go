@@ -1,0 +1,241 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/muster/muster/archetype"
+)
+
+// A plan is a query worked out for the World's present types. It grows with
+// the tables, and is replaced when one of its types appears or becomes sparse.
+type plan struct {
+	tables  []*archetype.Table // those that may match, in order of iteration
+	sources []source           // for each of tables, one for each column
+	columns []*Type            // nil for a type that does not exist
+	plain   bool               // whether every row of tables matches, and holds all the columns
+	fits    []fit              // by table id
+
+	literals   []literal   // one for each term
+	clauses    [][]literal // all of them
+	rowClauses [][]literal // those that a table alone may not decide
+	drivers    []*Type     // sparse types that every match has
+	link       *literal    // a link that every match has
+	scattered  bool        // whether any column is sparse
+	tabular    bool        // whether any column is in the tables
+
+	ordered    int // how much of World.order it has seen
+	orderStamp uint64
+	backlog    backlog
+}
+
+type literal struct {
+	op     Op
+	typ    *Type
+	sparse bool
+	target int
+}
+
+// A source says where a table keeps a column's values.
+type source struct {
+	column int     // or -1, and then every row has fixed
+	fixed  Pointer // nil for an absent value
+	stride uintptr
+}
+
+type verdict uint8
+
+const (
+	no verdict = iota
+	yes
+	perRow
+)
+
+type fit struct {
+	verdict verdict
+	place   int32 // its index in plan.tables
+}
+
+// current returns the query's plan, up to date. It is safe among readers.
+func (q *query) current() *plan {
+	if q.stamp.Load() != q.w.planStamp {
+		q.refresh()
+	}
+	return q.plan
+}
+
+func (q *query) refresh() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.stamp.Load() == q.w.planStamp {
+		return
+	}
+	if q.plan == nil || q.outdated() {
+		q.plan = q.newPlan()
+	}
+	q.plan.extend(q.w)
+	q.stamp.Store(q.w.planStamp)
+}
+
+func (q *query) resolve(term Term) literal {
+	l := literal{op: term.Op}
+	if term.ByID {
+		l.typ = q.w.TypeByID(uint32(term.Ref))
+	} else {
+		l.typ = q.w.Lookup(Key(term.Ref))
+	}
+	l.sparse = l.typ != nil && l.typ.sparse || term.Op == AnyComponent && q.w.sparseN > 0
+	return l
+}
+
+func (q *query) outdated() bool {
+	for i, term := range q.terms {
+		if l, old := q.resolve(term), q.plan.literals[i]; l.typ != old.typ || l.sparse != old.sparse {
+			return true
+		}
+	}
+	return false
+}
+
+func (q *query) newPlan() *plan {
+	p := &plan{literals: make([]literal, len(q.terms)), fits: make([]fit, 1)}
+	targets := 0
+	for i, term := range q.terms {
+		l := q.resolve(term)
+		if l.op == LinkedTo {
+			l.target = targets
+			targets++
+		}
+		p.literals[i] = l
+		if l.op == Column || l.op == Optional {
+			p.columns = append(p.columns, l.typ)
+			p.scattered = p.scattered || l.sparse
+			p.tabular = p.tabular || !l.sparse
+		}
+		if term.Or {
+			last := &p.clauses[len(p.clauses)-1]
+			*last = p.literals[i-len(*last) : i+1]
+		} else if l.op != Optional {
+			p.clauses = append(p.clauses, p.literals[i:i+1])
+		}
+	}
+	for _, clause := range p.clauses {
+		if !slices.ContainsFunc(clause, func(l literal) bool { return l.sparse }) {
+			continue
+		}
+		p.rowClauses = append(p.rowClauses, clause)
+		switch l := &clause[0]; {
+		case len(clause) > 1:
+		case l.op == Column || l.op == With:
+			p.drivers = append(p.drivers, l.typ)
+		case l.op == LinkedTo:
+			p.link = l
+		}
+	}
+	p.plain = p.rowClauses == nil && !p.scattered
+	return p
+}
+
+// extend takes in the tables that are new since the last call.
+func (p *plan) extend(w *World) {
+	for _, t := range w.tables[len(p.fits):] {
+		p.fits = append(p.fits, fit{verdict: p.judge(t)})
+	}
+	if p.orderStamp != w.orderStamp {
+		p.tables, p.sources, p.ordered, p.orderStamp = p.tables[:0], p.sources[:0], 0, w.orderStamp
+	}
+	for _, id := range w.order[p.ordered:] {
+		if p.fits[id].verdict == no {
+			continue
+		}
+		table := w.tables[id]
+		p.fits[id].place = int32(len(p.tables))
+		p.tables = append(p.tables, table)
+		for _, t := range p.columns {
+			s := source{column: -1}
+			if t != nil && t.base(id) != nil {
+				s = source{table.Column(t.id), present, t.size}
+			}
+			p.sources = append(p.sources, s)
+		}
+	}
+	p.ordered = len(w.order)
+}
+
+func (p *plan) judge(t *archetype.Table) verdict {
+	result := yes
+	for _, clause := range p.clauses {
+		best := no
+		for i := range clause {
+			if l := &clause[i]; l.holdsFor(t) {
+				best = yes
+				break
+			} else if l.sparse {
+				best = perRow
+			}
+		}
+		if best == no {
+			return no
+		}
+		result = max(result, best)
+	}
+	return result
+}
+
+// holdsFor reports whether l is true of every entity of a table.
+func (l *literal) holdsFor(t *archetype.Table) bool {
+	switch {
+	case l.op == AnyComponent:
+		return t.Mask() != archetype.Mask{}
+	case l.sparse || l.op == Never || l.op == LinkedTo:
+		return false
+	}
+	return (l.typ != nil && l.typ.base(t.ID()) != nil) != (l.op == Without)
+}
+
+// admits reports whether the live entity in a slot matches.
+func (p *plan) admits(s *Selection, slot uint32) bool {
+	w := s.query.w
+	table := w.shapeOf(slot)
+	if v := p.fits[table].verdict; v != perRow {
+		return v == yes
+	}
+clauses:
+	for _, clause := range p.rowClauses {
+		for i := range clause {
+			l := &clause[i]
+			switch {
+			case !l.sparse || l.op == AnyComponent:
+				if l.holdsFor(w.tables[table]) || l.sparse && w.hasSparse(slot) {
+					continue clauses
+				}
+			case l.op == LinkedTo:
+				if l.typ.relation.find(slot, w.Slot(s.targetAt(l.target))) != 0 {
+					continue clauses
+				}
+			case (l.typ.set.Find(slot) >= 0) != (l.op == Without):
+				continue clauses
+			}
+		}
+		return false
+	}
+	return true
+}
+
+func (w *World) hasSparse(slot uint32) (found bool) {
+	w.eachSparse(slot, func(t *Type) bool {
+		found = t.relation == nil
+		return !found
+	})
+	return found
+}
+
+// noteAccess tells the World's watcher of the types that p reads.
+func (p *plan) noteAccess(w *World) {
+	if w.watch != nil {
+		for _, t := range p.columns {
+			if t != nil {
+				t.noteAccess(false)
+			}
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package core
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// MaxColumns is the most components that a query hands out.
+const MaxColumns = 8
+
+// An Op is the condition that a Term sets.
+type Op uint8
+
+// The conditions. Column and Optional come first in a query, and also name the
+// values that it hands out.
+const (
+	Column Op = iota + 1
+	Optional
+	With
+	Without
+	LinkedTo     // has a link to the next of the Selection's targets
+	AnyComponent // has some component
+	Never
+)
+
+// A Term is one condition of a query. A query is a conjunction of clauses, and
+// a clause is a Term and the following ones that have Or set.
+type Term struct {
+	Op   Op
+	Or   bool
+	ByID bool    // whether Ref is a type's id, or its Key
+	Ref  uintptr // a type that need not exist yet
+}
+
+// A Selection is a query, with the targets of its LinkedTo terms. Those stay
+// out of the query so that ten thousand targets share one.
+type Selection struct {
+	query  *query
+	target ID
+	more   *[]ID
+}
+
+// A query is the World's one record of a list of terms.
+type query struct {
+	w     *World
+	stamp atomic.Uint64 // the planStamp that plan is up to date with
+	plan  *plan
+	hash  uint64
+	terms []Term
+	mu    sync.Mutex
+}
+
+// Select returns the Selection for some terms, with a target for each LinkedTo
+// among them. It changes no part of the World that a reader can see.
+func (w *World) Select(terms []Term, targets []ID) Selection {
+	s := Selection{query: w.intern(terms)}
+	if len(targets) > 0 {
+		s.target = targets[0]
+	}
+	if len(targets) > 1 {
+		more := resized(targets[1:], len(targets)-1)
+		s.more = &more
+	}
+	return s
+}
+
+// Narrow returns s with further terms, none of them a column or a LinkedTo.
+func (s Selection) Narrow(more []Term) Selection {
+	s.query = s.World().intern(append(append(make([]Term, 0, 16), s.query.terms...), more...))
+	return s
+}
+
+// World returns the World that s selects from.
+func (s Selection) World() *World {
+	if s.query == nil {
+		panic(errZeroView)
+	}
+	return s.query.w
+}
+
+func (s *Selection) targetAt(i int) ID {
+	if i == 0 {
+		return s.target
+	}
+	return (*s.more)[i-1]
+}
+
+// A querySet finds queries by their terms. Reading takes no lock.
+type querySet struct {
+	cells atomic.Pointer[[]atomic.Pointer[query]] // open addressing
+	mu    sync.Mutex
+	n     int
+}
+
+func (w *World) intern(terms []Term) *query {
+	hash := uint64(goldenRatio)
+	for _, t := range terms {
+		hash = (hash ^ uint64(t.Ref)<<3 ^ uint64(t.Op)) * goldenRatio
+		hash ^= hash >> 32
+	}
+	if q := w.queries.find(hash, terms); q != nil {
+		return q
+	}
+	return w.queries.add(w, hash, terms)
+}
+
+func (s *querySet) find(hash uint64, terms []Term) *query {
+	cells := s.cells.Load()
+	for i := hash; cells != nil; i++ {
+		if q := (*cells)[i&uint64(len(*cells)-1)].Load(); q == nil || q.hash == hash && slices.Equal(q.terms, terms) {
+			return q
+		}
+	}
+	return nil
+}
+
+func (s *querySet) add(w *World, hash uint64, terms []Term) *query {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if q := s.find(hash, terms); q != nil {
+		return q
+	}
+	var cells []atomic.Pointer[query]
+	if old := s.cells.Load(); old != nil {
+		cells = *old
+	}
+	if s.n++; 2*s.n > len(cells) {
+		grown := make([]atomic.Pointer[query], max(16, 2*len(cells)))
+		for i := range cells {
+			if q := cells[i].Load(); q != nil {
+				q.storeIn(grown)
+			}
+		}
+		s.cells.Store(&grown)
+		cells = grown
+	}
+	q := &query{w: w, hash: hash, terms: resized(terms, len(terms))}
+	q.storeIn(cells)
+	return q
+}
+
+func (q *query) storeIn(cells []atomic.Pointer[query]) {
+	for i := q.hash; !cells[i&uint64(len(cells)-1)].CompareAndSwap(nil, q); {
+		i++
+	}
+}
+
+// forget drops every query. One that a kept view holds goes on working.
+func (s *querySet) forget() {
+	s.cells.Store(nil)
+	s.n = 0
+}

@@ -1,0 +1,167 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/muster/muster/internal/deep"
+	"github.com/muster/muster/storage"
+)
+
+// MaxRawSize is the largest size of a raw type.
+const MaxRawSize = 1 << 20
+
+// A Registration is what a call asks to be true of a type. Registering again
+// can add traits but never takes one away.
+type Registration struct {
+	Name     string
+	Aliases  []string
+	Default  reflect.Value // not valid if none was given
+	Sparse   bool
+	Tracked  bool
+	Cascade  bool
+	Resource bool
+}
+
+// Register names a Go type. On an error nothing has changed.
+func (w *World) Register(goType reflect.Type, r Registration) (*Type, error) {
+	return w.register(w.Lookup(keyOf(goType)), goType, false, r, func() *Type { return w.Use(goType) })
+}
+
+// RegisterRaw makes a type of plain bytes. On an error nothing has changed.
+func (w *World) RegisterRaw(size int, r Registration) (*Type, error) {
+	if size < 0 || size > MaxRawSize {
+		return nil, fmt.Errorf("muster: RegisterRaw %q: size %d is outside 0 to %d", r.Name, size, MaxRawSize)
+	}
+	goType := reflect.ArrayOf(size, reflect.TypeFor[byte]())
+	if d := r.Default; d.IsValid() && d.Type() == reflect.TypeFor[[]byte]() {
+		if d.Len() != size {
+			return nil, fmt.Errorf("muster: RegisterRaw %q: the default has %d bytes, not %d", r.Name, d.Len(), size)
+		}
+		r.Default = d.Convert(goType)
+	}
+	t := w.TypeByName(r.Name)
+	if t != nil && (!t.raw || t.goType != goType) {
+		t = nil
+	}
+	return w.register(t, goType, false, r, func() *Type {
+		t := w.newType(0, goType, goType)
+		t.raw = true
+		return t
+	})
+}
+
+// register applies r to t, or if t is nil to the type that create makes.
+func (w *World) register(t *Type, goType reflect.Type, isRelation bool, r Registration, create func() *Type) (*Type, error) {
+	w.mustOwn("Register")
+	err := w.checkNames(t, r)
+	if err == nil {
+		err = checkTraits(t, goType, isRelation, r)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("muster: Register %v as %q: %w", goType, r.Name, err)
+	}
+	if t == nil {
+		t = create()
+	}
+	t.apply(r)
+	return t, nil
+}
+
+func (w *World) checkNames(t *Type, r Registration) error {
+	if t != nil && t.name != "" && foldName(t.name) != foldName(r.Name) {
+		return fmt.Errorf("its name %q %w; give another with Alias", t.name, ErrExists)
+	}
+	for _, name := range append([]string{r.Name}, r.Aliases...) {
+		switch other := w.TypeByName(name); {
+		case name == "":
+			return errors.New("a name cannot be empty")
+		case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) || strings.TrimSpace(name) != name:
+			return fmt.Errorf("the name %q must be UTF-8, with no control character and no space at either end", name)
+		case other != nil && other != t:
+			return fmt.Errorf("the name %q %w, for %v", name, ErrExists, other)
+		}
+	}
+	return nil
+}
+
+func checkTraits(t *Type, goType reflect.Type, isRelation bool, r Registration) error {
+	switch {
+	case r.Default.IsValid() && r.Default.Type() != goType:
+		return fmt.Errorf("the default is a %v", r.Default.Type())
+	case r.Cascade && !isRelation:
+		return errors.New("only a relation can have the Cascade option")
+	case (r.Sparse || r.Tracked) && (isRelation || r.Resource):
+		return errors.New("only a component can have the Sparse and Tracked options")
+	case t == nil:
+		return nil
+	case r.Default.IsValid() && t.initial != nil && !sameValue(r.Default, t.Value(t.initial)):
+		return fmt.Errorf("a different default %w", ErrExists)
+	case r.Sparse && !t.sparse && t.Count() > 0:
+		return errors.New("it cannot become sparse while an entity has it")
+	}
+	return nil
+}
+
+// sameValue is deep equality, under which a func or a NaN also equals itself.
+func sameValue(a, b reflect.Value) bool {
+	return reflect.DeepEqual(a.Interface(), b.Interface()) || fmt.Sprintf("%#v", a) == fmt.Sprintf("%#v", b)
+}
+
+func (t *Type) apply(r Registration) {
+	w := t.w
+	if t.name == "" {
+		t.name = r.Name
+		w.names[foldName(r.Name)] = t
+	}
+	for _, alias := range r.Aliases {
+		if w.TypeByName(alias) == nil {
+			t.aliases = append(slices.Clip(t.aliases), alias)
+			w.names[foldName(alias)] = t
+		}
+	}
+	if r.Default.IsValid() && t.initial == nil {
+		t.initial = reflect.New(t.goType).UnsafePointer()
+		t.Value(t.initial).Set(r.Default)
+		if detach := deep.For(t.goType); detach != nil {
+			detach(t.initial)
+		}
+	}
+	if r.Sparse && !t.sparse {
+		t.makeSparse()
+	}
+	if r.Tracked && t.logs == nil {
+		t.track()
+	}
+	if r.Cascade {
+		t.relation.cascade = true
+	}
+	t.isResource = t.isResource || r.Resource
+	w.typesChanged()
+}
+
+// makeSparse moves a type that no entity has out of the tables. Tables that
+// name it stay, but nothing leads to them any more.
+func (t *Type) makeSparse() {
+	w := t.w
+	group := w.sparseN % sparseGroups
+	w.sparseN++
+	w.sparse[group] = append(w.sparse[group], t)
+	t.sparse, t.group, t.set = true, flagSparse<<group, storage.NewSparseSet(t.layout)
+	t.bases, t.window, t.adding, t.dropping = nil, nil, noShortcut, noShortcut
+}
+
+func foldName(name string) string {
+	b := []byte(name)
+	for i, c := range b {
+		if 'A' <= c && c <= 'Z' {
+			b[i] = c + 'a' - 'A'
+		}
+	}
+	return string(b)
+}

@@ -1,0 +1,52 @@
+package core
+
+// A Run is a stretch of matching entities whose values are evenly spaced.
+type Run struct {
+	Span
+	Base   [MaxColumns]Pointer // each column's first value, or nil if absent
+	Stride [MaxColumns]uintptr // 0 for absent values and those of size zero
+}
+
+// A Span names the entities of a Run.
+type Span struct {
+	N      int
+	w      *World
+	keys   Pointer
+	sparse bool // whether keys belong to a sparse set
+	only   ID   // if not zero, the one entity, whose key is a copy that is not kept up
+}
+
+// ID returns the i'th entity, even if it has been destroyed since. It is good
+// for as long as the loop is open.
+func (s *Span) ID(i int) ID {
+	key := SliceAt[uint32](s.keys, s.N)[i]
+	switch {
+	case s.only != ID{}:
+		return s.only
+	case s.sparse && key&marked != 0:
+		return s.w.vacated[key&^marked].id
+	}
+	return s.w.rowID(key)
+}
+
+// Slots returns the slot of each entity. The slice is the World's own, and is
+// good until the next structural change.
+func (s *Span) Slots() []uint32 { return SliceAt[uint32](s.keys, s.N) }
+
+// rowID returns the entity that a key of a table stands for.
+func (w *World) rowID(key uint32) ID {
+	if key&marked != 0 {
+		return w.touched[key&^marked].id
+	}
+	return w.records[key].id
+}
+
+// Cut returns the rows of r from lo up to hi, of which there is at least one.
+func (r *Run) Cut(lo, hi int) Run {
+	cut := *r
+	cut.N, cut.keys = hi-lo, firstKey(r.Slots()[lo:hi])
+	for k, base := range r.Base {
+		cut.Base[k] = Advance(base, uintptr(lo)*r.Stride[k])
+	}
+	return cut
+}

@@ -1,0 +1,77 @@
+package core
+
+import "iter"
+
+// IDs returns a loop over the matching entities.
+func (s Selection) IDs() iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		var c Cursor
+		for c.Open(s); c.Next(); {
+			for i, rows := 0, c.Rows(); i < c.N && (rows.Calm() || c.Holds(i)); i++ {
+				if !yield(rows.ID(i)) {
+					c.Close()
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s Selection) plan() *plan {
+	s.World()
+	return s.query.current()
+}
+
+// Count returns the number of matching entities.
+func (s Selection) Count() (n int) {
+	p := s.plan()
+	w := s.query.w
+	switch {
+	case p.rowClauses == nil:
+		for _, t := range p.tables {
+			n += w.rowCount(t)
+		}
+		if len(w.touched) > 0 {
+			p.catchUp(w)
+			n += p.backlog.balance
+		}
+	case len(p.clauses) == 1 && len(p.drivers) == 1:
+		n = p.drivers[0].set.Len()
+	default:
+		var c Cursor
+		for c.Open(s); c.Next(); {
+			n += c.N
+		}
+	}
+	return n
+}
+
+// Find reports whether an entity matches, and if so stores the address of each
+// column's value in values.
+func (s Selection) Find(id ID, values []Pointer) bool {
+	p := s.plan()
+	p.noteAccess(s.query.w)
+	slot := s.query.w.Slot(id)
+	if slot == 0 || !p.admits(&s, slot) {
+		return false
+	}
+	for k := range values {
+		if t := p.columns[k]; t != nil {
+			values[k] = t.At(slot)
+		}
+	}
+	return true
+}
+
+// First returns the first matching entity, and whether there are 0, 1 or more
+// (2) of them.
+func (s Selection) First() (first ID, n int) {
+	var c Cursor
+	for c.Open(s); n < 2 && c.Next(); n += c.N {
+		if n == 0 {
+			first = c.ID(0)
+		}
+	}
+	c.Close()
+	return first, min(n, 2)
+}

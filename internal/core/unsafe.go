@@ -1,0 +1,60 @@
+package core
+
+// Invariant for unsafe: a Pointer that travels with a Type is nil or the
+// address of a value of that Type's Go type. All of the package's pointer
+// arithmetic goes through this file.
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// A Pointer is the address of a value whose type is known from elsewhere.
+type Pointer = unsafe.Pointer
+
+// As returns p as a pointer to the T that it addresses.
+func As[T any](p Pointer) *T { return (*T)(p) }
+
+// Addr returns v as a Pointer.
+func Addr[T any](v *T) Pointer { return Pointer(v) }
+
+// SliceAt returns the n values at p, or nil if p is nil.
+func SliceAt[T any](p Pointer, n int) []T {
+	if p == nil {
+		return nil
+	}
+	return unsafe.Slice((*T)(p), n)
+}
+
+// SizeOf returns the size of a T.
+func SizeOf[T any]() uintptr { return unsafe.Sizeof(*(*T)(nil)) }
+
+// Advance returns the address offset bytes after p, in the same block of memory.
+func Advance(p Pointer, offset uintptr) Pointer { return unsafe.Add(p, offset) }
+
+func firstKey(keys []uint32) Pointer { return Pointer(unsafe.SliceData(keys)) }
+
+func keyAt(keys Pointer, i int) uint32 { return *(*uint32)(unsafe.Add(keys, i*4)) }
+
+// recordAt is &w.records[slot] for a slot known to be in range. With no bounds
+// check, the compiler can drop a look-up whose result goes unused.
+func (w *World) recordAt(slot uint32) *record {
+	return (*record)(unsafe.Add(Pointer(unsafe.SliceData(w.records)), uintptr(slot)*unsafe.Sizeof(record{})))
+}
+
+// present is the address of every value of size zero.
+var present = Pointer(new(uint64))
+
+// A Key identifies a Go type. It is the address of the type's descriptor, which
+// never moves, held as a number so that whatever contains it can stay on the stack.
+type Key uintptr
+
+// KeyFor returns the Key of T.
+func KeyFor[T any]() Key { return keyOf(reflect.TypeFor[T]()) }
+
+func keyOf(t reflect.Type) Key { return (*[2]Key)(Pointer(&t))[1] }
+
+// inline calls f. The compiler gives a function literal that is called once
+// ten times the usual inlining budget, and does not count its body against the
+// function around it, so wrapping a body in inline makes the whole inlinable.
+func inline(f func()) { f() }

@@ -1,0 +1,131 @@
+package registry
+
+import (
+	"reflect"
+
+	"github.com/muster/muster/internal/core"
+)
+
+// A Component is the type T in one World. Its methods do what the functions of
+// the same names do, without looking the type up. Get one from [Type] or [Register].
+type Component[T any] core.Type
+
+// Type returns the Component for T. It counts as a first use, which gives T an
+// id but no name.
+func Type[T any](w *World) *Component[T] {
+	if c := known[T](w); c != nil {
+		return c
+	}
+	return (*Component[T])(w.core().Use(reflect.TypeFor[T]()))
+}
+
+// known returns the Component for T, or nil before its first use.
+func known[T any](w *World) *Component[T] {
+	return (*Component[T])((*core.World)(w).Lookup(core.KeyFor[T]()))
+}
+
+// ID returns the type's number.
+func (c *Component[T]) ID() TypeID { return TypeID((*core.Type)(c).ID()) }
+
+// Default returns a clone of the registered default, or the zero T.
+func (c *Component[T]) Default() T {
+	return *core.As[T]((*core.Type)(c).Default().Addr().UnsafePointer())
+}
+
+// Add gives e the component. It panics with [ErrDead] or [ErrExists].
+func (c *Component[T]) Add(e Entity, v T) {
+	inline(func() {
+		t := (*core.Type)(c)
+		*(*T)(t.Add(core.ID(e))) = v
+		t.Wrote(core.ID(e), true)
+	})
+}
+
+// Remove takes the component from e. It panics with [ErrDead] or [ErrMissing].
+func (c *Component[T]) Remove(e Entity) { (*core.Type)(c).Remove(core.ID(e), true) }
+
+// Set gives e the component or overwrites it, and reports whether e is alive.
+func (c *Component[T]) Set(e Entity, v T) bool {
+	t := (*core.Type)(c)
+	p, added := t.Set(core.ID(e))
+	if p != nil {
+		*(*T)(p) = v
+		t.Wrote(core.ID(e), added)
+	}
+	return p != nil
+}
+
+// Discard takes the component from e if it is there, and reports whether it was.
+func (c *Component[T]) Discard(e Entity) bool { return (*core.Type)(c).Remove(core.ID(e), false) }
+
+// Get returns the component of e, or nil.
+func (c *Component[T]) Get(e Entity) (v *T) {
+	inline(func() { v = (*T)((*core.Type)(c).Get(core.ID(e), core.SizeOf[T]())) })
+	return v
+}
+
+// Has reports whether e has the component.
+func (c *Component[T]) Has(e Entity) bool { return (*core.Type)(c).Has(core.ID(e)) }
+
+// MarkChanged records that the component of e was written through a pointer,
+// for a type that is [Tracked]. It reports whether e has the component.
+func (c *Component[T]) MarkChanged(e Entity) bool { return (*core.Type)(c).MarkChanged(core.ID(e)) }
+
+// OnAdd arranges for f to run whenever an entity gains the component, by any
+// route, once the value is in place. Hooks run in the order added, as inside a
+// loop, and may change the World.
+func (c *Component[T]) OnAdd(f func(Entity, *T)) (cancel func()) { return c.hook(core.OnAdd, f) }
+
+// OnSet arranges for f to run after the component is overwritten by a Set.
+func (c *Component[T]) OnSet(f func(Entity, *T)) (cancel func()) { return c.hook(core.OnSet, f) }
+
+// OnRemove arranges for f to run before an entity loses the component, by a
+// destroy or a Reset too. The entity is still whole.
+func (c *Component[T]) OnRemove(f func(Entity, *T)) (cancel func()) { return c.hook(core.OnRemove, f) }
+
+func (c *Component[T]) hook(kind core.HookKind, f func(Entity, *T)) (cancel func()) {
+	mustFunc("adding a hook", f == nil)
+	return (*core.Type)(c).Hook(kind, func(id core.ID, p core.Pointer) { f(Entity(id), (*T)(p)) })
+}
+
+// Add gives e a component. It panics with [ErrDead] or [ErrExists].
+func Add[T any](w *World, e Entity, v T) { Type[T](w).Add(e, v) }
+
+// Remove takes a component from e. It panics with [ErrDead] or [ErrMissing].
+func Remove[T any](w *World, e Entity) { Type[T](w).Remove(e) }
+
+// Set gives e a component or overwrites it, and reports whether e is alive.
+func Set[T any](w *World, e Entity, v T) bool { return Type[T](w).Set(e, v) }
+
+// Discard takes a component from e if it is there, and reports whether it was.
+func Discard[T any](w *World, e Entity) bool {
+	c := known[T](w)
+	return c != nil && c.Discard(e)
+}
+
+// Get returns a component of e, or nil.
+func Get[T any](w *World, e Entity) (v *T) {
+	inline(func() {
+		if c := known[T](w); c != nil {
+			v = c.Get(e)
+		}
+	})
+	return v
+}
+
+// Has reports whether e has a component.
+func Has[T any](w *World, e Entity) bool {
+	c := known[T](w)
+	return c != nil && c.Has(e)
+}
+
+// MarkChanged records that a component of e was written through a pointer, for
+// a type that is [Tracked]. It reports whether e has the component.
+func MarkChanged[T any](w *World, e Entity) bool {
+	c := known[T](w)
+	return c != nil && c.MarkChanged(e)
+}
+
+// inline calls f, and so makes a function of any size inlinable; see its
+// namesake in package core.
+func inline(f func()) { f() }

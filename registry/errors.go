@@ -1,0 +1,19 @@
+package registry
+
+import "github.com/muster/muster/internal/core"
+
+// The causes that errors and panics wrap. Test for them with [errors.Is].
+var (
+	// ErrDead is a change to an entity that is not alive, or is being destroyed.
+	ErrDead = core.ErrDead
+	// ErrExists is a component, id or name that is there already.
+	ErrExists = core.ErrExists
+	// ErrMissing is the removal of a component that is not there.
+	ErrMissing = core.ErrMissing
+	// ErrCycle is a parent that is the child itself, or one of its descendants.
+	ErrCycle = core.ErrCycle
+	// ErrFull is an entity past the limit set by [WithMaxEntities].
+	ErrFull = core.ErrFull
+	// ErrShared is a structural change made directly from parallel code.
+	ErrShared = core.ErrShared
+)

@@ -1,0 +1,157 @@
+package registry
+
+import (
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"reflect"
+
+	"github.com/muster/muster/internal/core"
+)
+
+// A World holds entities, their components and the types of those. Make one
+// with [NewWorld], and do not copy it.
+type World core.World
+
+func (w *World) core() *core.World { return (*core.World)(w) }
+
+// Name is the component that names an entity. Every World has it registered as
+// "Name", with the alias "NameComponent". Names need not be unique.
+type Name string
+
+// An Option configures a World.
+type Option func(*config)
+
+type config struct {
+	seed        uint64
+	capacity    int
+	maxEntities int
+}
+
+// WithSeed makes ids repeatable: equal seeds and equal calls give equal ids.
+// Without it, ids are unique across Worlds.
+func WithSeed(seed uint64) Option { return func(c *config) { c.seed = seed } }
+
+// WithCapacity makes room for n entities from the start. [Bundle.Reserve] does
+// the same for their components. It panics if n is negative.
+func WithCapacity(n int) Option {
+	mustCount("WithCapacity", n)
+	return func(c *config) { c.capacity = n }
+}
+
+// WithMaxEntities limits the World to n live entities. Past that, a call that
+// returns an error returns [ErrFull], and the others panic with it. It panics
+// if n is negative.
+func WithMaxEntities(n int) Option {
+	mustCount("WithMaxEntities", n)
+	return func(c *config) { c.maxEntities = n }
+}
+
+func mustCount(op string, n int) {
+	if n < 0 {
+		panic(fmt.Errorf("muster: %s: the count %d is negative", op, n))
+	}
+}
+
+// NewWorld returns an empty World.
+func NewWorld(opts ...Option) *World {
+	c := config{seed: rand.Uint64(), maxEntities: core.MaxEntities}
+	for _, opt := range opts {
+		opt(&c)
+	}
+	w := core.NewWorld(c.seed, c.capacity, c.maxEntities)
+	if _, err := w.Register(reflect.TypeFor[Name](), core.Registration{Name: "Name", Aliases: []string{"NameComponent"}}); err != nil {
+		panic(err)
+	}
+	return (*World)(w)
+}
+
+// Create makes an entity with no components.
+func (w *World) Create() Entity { return Entity(w.core().Create()) }
+
+// CreateNamed makes an entity with a [Name], unless name is empty.
+func (w *World) CreateNamed(name string) Entity {
+	e := w.Create()
+	if name != "" {
+		Add(w, e, Name(name))
+	}
+	return e
+}
+
+// CreateWithID makes an entity with no components under an id from elsewhere.
+// It fails for the zero id, with [ErrExists] for a live one, and with [ErrFull].
+func (w *World) CreateWithID(e Entity) error { return w.core().Adopt(core.ID(e)) }
+
+// Clone makes an entity with the components, parent and outgoing links of e,
+// but not its children or callbacks. The two share no slice or map. For a dead
+// e it returns the zero Entity.
+func (w *World) Clone(e Entity) Entity { return Entity(w.core().Clone(core.ID(e))) }
+
+// Destroy ends an entity, and reports whether it was alive. Its children become roots.
+func (w *World) Destroy(e Entity) bool { return w.core().Destroy(core.ID(e), false) }
+
+// DestroyDeep ends an entity and all its descendants, children first, and
+// reports whether it was alive.
+func (w *World) DestroyDeep(e Entity) bool { return w.core().Destroy(core.ID(e), true) }
+
+// OnDispose arranges for f to run when e is destroyed, before its OnRemove
+// hooks and while it can still be read. For a dead e it does nothing.
+func (w *World) OnDispose(e Entity, f func(Entity)) (cancel func()) {
+	mustFunc("OnDispose", f == nil)
+	return w.core().OnDispose(core.ID(e), func(id core.ID) { f(Entity(id)) })
+}
+
+func mustFunc(op string, isNil bool) {
+	if isNil {
+		panic(fmt.Errorf("muster: %s: the function is nil", op))
+	}
+}
+
+// Alive reports whether e is an entity of w.
+func (w *World) Alive(e Entity) bool { return w.core().Slot(core.ID(e)) != 0 }
+
+// Len returns the number of live entities.
+func (w *World) Len() int { return w.core().Len() }
+
+// Room returns how many more entities fit under [WithMaxEntities].
+func (w *World) Room() int { return w.core().Room() }
+
+// Name returns the [Name] of e, or "".
+func (w *World) Name(e Entity) string {
+	if name := Get[Name](w, e); name != nil {
+		return string(*name)
+	}
+	return ""
+}
+
+// SetParent makes child the last child of parent, or a root if parent is zero.
+// Components stay as they are, and the same parent again changes nothing. It
+// fails with [ErrDead] or [ErrCycle].
+func (w *World) SetParent(child, parent Entity) error {
+	return w.core().SetParent(core.ID(child), core.ID(parent))
+}
+
+// Parent returns the parent of e, or the zero Entity.
+func (w *World) Parent(e Entity) Entity { return Entity(w.core().Parent(core.ID(e))) }
+
+// Children returns a loop over the children of e, in the order attached. It
+// does not visit one attached after it began.
+func (w *World) Children(e Entity) iter.Seq[Entity] {
+	return func(yield func(Entity) bool) {
+		w.core().EachChild(core.ID(e), func(id core.ID) bool { return yield(Entity(id)) })
+	}
+}
+
+// Reset destroys every entity, running callbacks and hooks. It ends open loops
+// and voids all pointers to components. Types, hooks, resources and memory
+// stay, and no id comes back.
+func (w *World) Reset() { w.core().Reset() }
+
+// Shrink gives back the memory that is not in use or reserved for a table.
+// Inside a loop it waits for the outermost one to end.
+func (w *World) Shrink() { w.core().Shrink() }
+
+// Settle closes every open loop, and resuming one then panics. A panic that
+// passes through a loop leaves it open, which keeps the World correct but
+// slower; call Settle after recovering.
+func (w *World) Settle() { w.core().Settle() }
