@@ -80,6 +80,25 @@ func (v View[A]) Chunks() iter.Seq[Chunk[A]] {
 	}
 }
 
+// Parallel calls f with every chunk, on up to the given number of goroutines or
+// with 0 on one for each processor, and returns when all are done. Neither the
+// chunks nor the order of commands depend on that number.
+//
+// f may write to its own chunk and read whatever no call writes. It records
+// other changes in the buffer that it is given. These are appended to commands
+// in the order of the rows, or if that is nil are applied when the loop ends,
+// with a panic if one fails. A panic in f reaches the caller as an error that
+// wraps it, and the loop's commands are discarded.
+//
+// Once warm it allocates nothing, if f is made once and kept.
+func (v View[A]) Parallel(workers int, commands *registry.Commands, f func(Chunk[A], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor[A](f))
+}
+
+type visitor[A any] func(Chunk[A], *registry.Commands)
+
+func (f visitor[A]) visit(r *core.Run, commands *registry.Commands) { f(chunk[A](r), commands) }
+
 // Get returns the components of e, and whether e is in the view.
 func (v View[A]) Get(e registry.Entity) (*A, bool) {
 	var p [1]core.Pointer
@@ -184,6 +203,15 @@ func (v View2[A, B]) Chunks() iter.Seq[Chunk2[A, B]] {
 		}
 	}
 }
+
+// Parallel calls f with every chunk, on several goroutines. See [View.Parallel].
+func (v View2[A, B]) Parallel(workers int, commands *registry.Commands, f func(Chunk2[A, B], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor2[A, B](f))
+}
+
+type visitor2[A, B any] func(Chunk2[A, B], *registry.Commands)
+
+func (f visitor2[A, B]) visit(r *core.Run, commands *registry.Commands) { f(chunk2[A, B](r), commands) }
 
 // Get returns the components of e, and whether e is in the view.
 func (v View2[A, B]) Get(e registry.Entity) (*A, *B, bool) {
@@ -291,6 +319,17 @@ func (v View3[A, B, C]) Chunks() iter.Seq[Chunk3[A, B, C]] {
 			}
 		}
 	}
+}
+
+// Parallel calls f with every chunk, on several goroutines. See [View.Parallel].
+func (v View3[A, B, C]) Parallel(workers int, commands *registry.Commands, f func(Chunk3[A, B, C], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor3[A, B, C](f))
+}
+
+type visitor3[A, B, C any] func(Chunk3[A, B, C], *registry.Commands)
+
+func (f visitor3[A, B, C]) visit(r *core.Run, commands *registry.Commands) {
+	f(chunk3[A, B, C](r), commands)
 }
 
 // Get returns the components of e, and whether e is in the view.
@@ -402,6 +441,17 @@ func (v View4[A, B, C, D]) Chunks() iter.Seq[Chunk4[A, B, C, D]] {
 			}
 		}
 	}
+}
+
+// Parallel calls f with every chunk, on several goroutines. See [View.Parallel].
+func (v View4[A, B, C, D]) Parallel(workers int, commands *registry.Commands, f func(Chunk4[A, B, C, D], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor4[A, B, C, D](f))
+}
+
+type visitor4[A, B, C, D any] func(Chunk4[A, B, C, D], *registry.Commands)
+
+func (f visitor4[A, B, C, D]) visit(r *core.Run, commands *registry.Commands) {
+	f(chunk4[A, B, C, D](r), commands)
 }
 
 // Get returns the components of e, and whether e is in the view.
@@ -516,6 +566,17 @@ func (v View5[A, B, C, D, E]) Chunks() iter.Seq[Chunk5[A, B, C, D, E]] {
 			}
 		}
 	}
+}
+
+// Parallel calls f with every chunk, on several goroutines. See [View.Parallel].
+func (v View5[A, B, C, D, E]) Parallel(workers int, commands *registry.Commands, f func(Chunk5[A, B, C, D, E], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor5[A, B, C, D, E](f))
+}
+
+type visitor5[A, B, C, D, E any] func(Chunk5[A, B, C, D, E], *registry.Commands)
+
+func (f visitor5[A, B, C, D, E]) visit(r *core.Run, commands *registry.Commands) {
+	f(chunk5[A, B, C, D, E](r), commands)
 }
 
 // Get returns the components of e, and whether e is in the view.
@@ -633,6 +694,17 @@ func (v View6[A, B, C, D, E, F]) Chunks() iter.Seq[Chunk6[A, B, C, D, E, F]] {
 			}
 		}
 	}
+}
+
+// Parallel calls f with every chunk, on several goroutines. See [View.Parallel].
+func (v View6[A, B, C, D, E, F]) Parallel(workers int, commands *registry.Commands, f func(Chunk6[A, B, C, D, E, F], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor6[A, B, C, D, E, F](f))
+}
+
+type visitor6[A, B, C, D, E, F any] func(Chunk6[A, B, C, D, E, F], *registry.Commands)
+
+func (f visitor6[A, B, C, D, E, F]) visit(r *core.Run, commands *registry.Commands) {
+	f(chunk6[A, B, C, D, E, F](r), commands)
 }
 
 // Get returns the components of e, and whether e is in the view.
@@ -757,6 +829,17 @@ func (v View7[A, B, C, D, E, F, G]) Chunks() iter.Seq[Chunk7[A, B, C, D, E, F, G
 			}
 		}
 	}
+}
+
+// Parallel calls f with every chunk, on several goroutines. See [View.Parallel].
+func (v View7[A, B, C, D, E, F, G]) Parallel(workers int, commands *registry.Commands, f func(Chunk7[A, B, C, D, E, F, G], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor7[A, B, C, D, E, F, G](f))
+}
+
+type visitor7[A, B, C, D, E, F, G any] func(Chunk7[A, B, C, D, E, F, G], *registry.Commands)
+
+func (f visitor7[A, B, C, D, E, F, G]) visit(r *core.Run, commands *registry.Commands) {
+	f(chunk7[A, B, C, D, E, F, G](r), commands)
 }
 
 // Get returns the components of e, and whether e is in the view.
@@ -884,6 +967,17 @@ func (v View8[A, B, C, D, E, F, G, H]) Chunks() iter.Seq[Chunk8[A, B, C, D, E, F
 			}
 		}
 	}
+}
+
+// Parallel calls f with every chunk, on several goroutines. See [View.Parallel].
+func (v View8[A, B, C, D, E, F, G, H]) Parallel(workers int, commands *registry.Commands, f func(Chunk8[A, B, C, D, E, F, G, H], *registry.Commands)) {
+	parallel(v.sel, workers, commands, visitor8[A, B, C, D, E, F, G, H](f))
+}
+
+type visitor8[A, B, C, D, E, F, G, H any] func(Chunk8[A, B, C, D, E, F, G, H], *registry.Commands)
+
+func (f visitor8[A, B, C, D, E, F, G, H]) visit(r *core.Run, commands *registry.Commands) {
+	f(chunk8[A, B, C, D, E, F, G, H](r), commands)
 }
 
 // Get returns the components of e, and whether e is in the view.

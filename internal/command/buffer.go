@@ -1,0 +1,109 @@
+// Package command is the buffer behind registry.Commands.
+//
+// Each kind of command has a typed lane for its arguments, and one list keeps
+// the order across lanes:
+//
+//	ops    [ lane, index, entity | lane, index, entity | ... ]
+//	          |                     |
+//	lanes    []set[Health]         []destroy
+package command
+
+import (
+	"errors"
+
+	"github.com/muster/muster/internal/core"
+)
+
+// A Buffer is a list of commands. The zero value is empty.
+type Buffer struct {
+	ops      []op
+	lanes    []lane
+	made     map[core.ID]core.ID // by placeholder, during Apply
+	applying bool
+}
+
+type op struct {
+	lane   lane
+	index  int
+	entity core.ID
+}
+
+// A Command is a pointer to the arguments, of type A, of one kind of command.
+type Command[A any] interface {
+	*A
+	// Apply is given the entity that was recorded, or the real one if that was
+	// the placeholder of an earlier command.
+	Apply(b *Buffer, w *core.World, entity core.ID) error
+}
+
+type lane interface {
+	apply(b *Buffer, w *core.World, o op) error
+	copyTo(b *Buffer, o op)
+	reset()
+}
+
+type laneOf[A any, C Command[A]] struct{ args []A }
+
+func (l *laneOf[A, C]) apply(b *Buffer, w *core.World, o op) error {
+	return C(&l.args[o.index]).Apply(b, w, b.Resolve(o.entity))
+}
+
+func (l *laneOf[A, C]) copyTo(b *Buffer, o op) { Record[A, C](b, o.entity, l.args[o.index]) }
+
+func (l *laneOf[A, C]) reset() {
+	clear(l.args)
+	l.args = l.args[:0]
+}
+
+// Record appends a command to b.
+func Record[A any, C Command[A]](b *Buffer, entity core.ID, args A) {
+	var l *laneOf[A, C]
+	for i := 0; i < len(b.lanes) && l == nil; i++ {
+		l, _ = b.lanes[i].(*laneOf[A, C])
+	}
+	if l == nil {
+		l = new(laneOf[A, C])
+		b.lanes = append(b.lanes, l)
+	}
+	b.ops = append(b.ops, op{l, len(l.args), entity})
+	l.args = append(l.args, args)
+}
+
+// Len returns the number of commands.
+func (b *Buffer) Len() int { return len(b.ops) }
+
+// Append copies the commands of src, from index lo up to hi, to the end of b.
+func (b *Buffer) Append(src *Buffer, lo, hi int) {
+	for _, o := range src.ops[lo:hi] {
+		o.lane.copyTo(b, o)
+	}
+}
+
+// Reset empties b and keeps its memory.
+func (b *Buffer) Reset() {
+	b.ops = b.ops[:0]
+	for _, l := range b.lanes {
+		l.reset()
+	}
+	clear(b.made)
+}
+
+// Apply runs every command in order, those recorded meanwhile too, and joins
+// their errors. It leaves b empty, even after a panic.
+func (b *Buffer) Apply(w *core.World) error {
+	if b.applying {
+		return errors.New("muster: Commands.Apply: the buffer is already being applied")
+	}
+	b.applying = true
+	defer func() {
+		b.applying = false
+		b.Reset()
+	}()
+	var errs []error
+	for i := 0; i < len(b.ops); i++ {
+		if err := b.ops[i].lane.apply(b, w, b.ops[i]); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errors.Join(errs...)
+}
