@@ -1,0 +1,115 @@
+package system
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+// A clock turns the real time of each frame into game time and fixed steps.
+type clock struct {
+	step      time.Duration // 0 if there is no fixed step
+	maxSteps  int
+	remainder time.Duration // game time not yet simulated; less than step
+	scale     float64
+	paused    bool
+	singles   int // single steps asked for and not yet taken
+}
+
+// A beat is the time that one pass over a phase covers.
+type beat struct {
+	game, real time.Duration
+	alpha      float32
+	paused     bool
+}
+
+// advance returns the beat for the phases that are not fixed, and how many
+// fixed steps are due.
+func (c *clock) advance(elapsed time.Duration) (b beat, steps int) {
+	b = beat{game: scaled(elapsed, c.scale), real: elapsed, alpha: 1}
+	switch {
+	case c.singles > 0:
+		c.singles--
+		if c.step > 0 {
+			b.game, steps = c.step, 1
+		}
+	case c.paused:
+		b.game, b.paused = 0, true
+	case c.step > 0:
+		total := uint64(c.remainder) + uint64(b.game)
+		steps = int(min(total/uint64(c.step), uint64(c.maxSteps)))
+		c.remainder = time.Duration(total % uint64(c.step))
+	}
+	if c.step > 0 {
+		b.alpha = float32(float64(c.remainder) / float64(c.step))
+	}
+	return b, steps
+}
+
+func scaled(d time.Duration, scale float64) time.Duration {
+	if scale == 1 {
+		return d
+	}
+	if product := math.Round(float64(d) * scale); product < math.MaxInt64 {
+		return time.Duration(product)
+	}
+	return math.MaxInt64
+}
+
+// A timer counts game time for a system with Every.
+type timer struct {
+	progress time.Duration // towards the next turn; less than the period
+	elapsed  time.Duration // since the last turn
+}
+
+// advance reports whether a turn is due, and the time since the last one. What
+// is left over counts towards the next, so the rate does not drift.
+func (t *timer) advance(d, period time.Duration) (elapsed time.Duration, due bool) {
+	total := uint64(t.progress) + uint64(d)
+	t.progress = time.Duration(total % uint64(period))
+	t.elapsed += min(d, math.MaxInt64-t.elapsed)
+	if total < uint64(period) {
+		return 0, false
+	}
+	elapsed, t.elapsed = t.elapsed, 0
+	return elapsed, true
+}
+
+// SetPaused stops or resumes game time, from the next Update on. While paused,
+// Update runs only systems with RealTime and, with a Delta of zero, those of
+// PreRender, Render and PostRender that are not at a fixed step.
+func (s *Scheduler) SetPaused(paused bool) {
+	s.mustBeAlone("SetPaused")
+	s.clock.paused = paused
+	if !paused {
+		s.clock.singles = 0
+	}
+}
+
+// Paused reports whether game time is stopped.
+func (s *Scheduler) Paused() bool { return s.clock.paused }
+
+// Step pauses the game and lets one more Update run in full. With a fixed step,
+// that Update covers exactly one step, whatever its argument. Calls add up.
+func (s *Scheduler) Step() {
+	s.mustBeAlone("Step")
+	s.clock.paused = true
+	s.clock.singles++
+}
+
+// SetTimeScale sets how fast game time passes, from the next Update on: 1 is
+// real time and 0.5 is slow motion. It changes how often fixed steps come,
+// never their length. A negative or non-finite scale is an error.
+func (s *Scheduler) SetTimeScale(scale float64) error {
+	if err := s.alone(); err != nil {
+		return fmt.Errorf("system: SetTimeScale: %w", err)
+	}
+	if scale < 0 || math.IsNaN(scale) || math.IsInf(scale, 0) {
+		return fmt.Errorf("system: SetTimeScale: the scale is %v, and must be finite and not negative", scale)
+	}
+	s.clock.scale = scale
+	return nil
+}
+
+// TimeScale returns how fast game time passes. It starts at 1.
+func (s *Scheduler) TimeScale() float64 { return s.clock.scale }

@@ -1,0 +1,172 @@
+package system
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/pprof"
+	"slices"
+
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/pool"
+	"github.com/muster/muster/registry"
+	"github.com/muster/muster/view"
+)
+
+// A Scheduler runs systems over one World.
+//
+// Its methods belong to the goroutine that calls Update, and to systems that
+// run alone. From parallel code, put the call in [registry.Commands.Do].
+type Scheduler struct {
+	world   *registry.World
+	core    *core.World
+	ctx     context.Context
+	workers int
+	checks  bool
+	fixed   [numPhases]bool
+	clock   clock
+	ledger  *ledger
+
+	systems []*system // in running order
+	byName  map[string]*system
+	phases  [numPhases]plan // by rank; what the current Update runs
+	replan  bool            // systems were added or removed since phases was made
+
+	updating  bool // inside Update
+	inSystems bool // inside Update, and not yet at the AfterUpdate functions
+
+	onUpdate    callbacks[func(*Frame, registry.Entity)]
+	updater     *system // runs onUpdate
+	afterUpdate []*func()
+	queues      []queue
+	queueOf     map[reflect.Type]queue
+}
+
+// NewScheduler returns a Scheduler with no systems. It holds no goroutines
+// between updates, and needs no closing.
+func NewScheduler(w *registry.World, opts ...Option) *Scheduler {
+	if w == nil {
+		panic(errors.New("system: NewScheduler: the World is nil"))
+	}
+	s := &Scheduler{
+		world:   w,
+		core:    (*core.World)(w),
+		ctx:     context.Background(),
+		workers: pool.Workers(0),
+		ledger:  ledgerOf((*core.World)(w)),
+		clock:   clock{maxSteps: 8, scale: 1},
+		byName:  map[string]*system{},
+		queueOf: map[reflect.Type]queue{},
+	}
+	for _, opt := range opts {
+		opt(s)
+	}
+	for p := range Phase(numPhases) {
+		s.phases[p.rank()] = plan{phase: p, fixed: s.fixed[p]}
+	}
+	s.updater = s.newSystem(Spec{Name: "OnUpdate", Phase: Lifecycle, Run: s.runOnUpdate})
+	s.updater.active = true
+	return s
+}
+
+// World returns the World that the systems run over.
+func (s *Scheduler) World() *registry.World { return s.world }
+
+// Add adds a system, enabled. During an Update it takes effect from the next
+// one on. A name in use gives [registry.ErrExists].
+func (s *Scheduler) Add(spec Spec) error {
+	if err := s.admit(&spec); err != nil {
+		return fmt.Errorf("system: Add %q: %w", spec.Name, err)
+	}
+	sys := s.newSystem(spec)
+	after, _ := slices.BinarySearchFunc(s.systems, sys, func(a, b *system) int {
+		return cmp.Or(cmp.Compare(a.Phase.rank(), b.Phase.rank()), cmp.Compare(a.Priority, b.Priority), -1)
+	})
+	s.systems = slices.Insert(s.systems, after, sys)
+	s.byName[spec.Name] = sys
+	s.replan = true
+	return nil
+}
+
+func (s *Scheduler) admit(spec *Spec) error {
+	if err := cmp.Or(s.alone(), spec.validate()); err != nil {
+		return err
+	}
+	if s.byName[spec.Name] != nil {
+		return fmt.Errorf("the name is taken: %w", registry.ErrExists)
+	}
+	if spec.RealTime && s.fixed[spec.Phase] {
+		return fmt.Errorf("RealTime is set, but %v runs at a fixed step", spec.Phase)
+	}
+	for _, id := range slices.Concat(spec.Requires, spec.Reads, spec.Writes) {
+		if s.core.TypeByID(uint32(id)) == nil {
+			return fmt.Errorf("the World has no type with id %d", id)
+		}
+	}
+	return nil
+}
+
+func (s *Scheduler) newSystem(spec Spec) *system {
+	spec.Requires = slices.Clone(spec.Requires)
+	spec.Reads = slices.Clone(spec.Reads)
+	spec.Writes = slices.Clone(spec.Writes)
+	return &system{
+		Spec:    spec,
+		owner:   s,
+		query:   view.All(s.world, spec.Requires...),
+		labels:  pprof.WithLabels(s.ctx, pprof.Labels("phase", spec.Phase.String(), "system", spec.Name)),
+		enabled: true,
+		history: s.ledger.open(),
+	}
+}
+
+// Remove removes a system. During an Update it takes effect from the next one
+// on. An unknown name gives [registry.ErrMissing].
+func (s *Scheduler) Remove(name string) error {
+	sys, err := s.find("Remove", name)
+	if err != nil {
+		return err
+	}
+	delete(s.byName, name)
+	s.ledger.close(sys.history)
+	s.systems = slices.DeleteFunc(s.systems, func(other *system) bool { return other == sys })
+	s.replan = true
+	return nil
+}
+
+// SetEnabled switches a system on or off. During an Update it takes effect from
+// the next one on. An unknown name gives [registry.ErrMissing].
+func (s *Scheduler) SetEnabled(name string, on bool) error {
+	sys, err := s.find("SetEnabled", name)
+	if err == nil {
+		sys.enabled = on
+	}
+	return err
+}
+
+func (s *Scheduler) find(op, name string) (*system, error) {
+	if err := s.alone(); err != nil {
+		return nil, fmt.Errorf("system: %s %q: %w", op, name, err)
+	}
+	sys := s.byName[name]
+	if sys == nil {
+		return nil, fmt.Errorf("system: %s %q: no system has that name: %w", op, name, registry.ErrMissing)
+	}
+	return sys, nil
+}
+
+// alone returns an error if the caller may be running beside other code.
+func (s *Scheduler) alone() error {
+	if s.core.Shared() {
+		return registry.ErrShared
+	}
+	return nil
+}
+
+func (s *Scheduler) mustBeAlone(op string) {
+	if err := s.alone(); err != nil {
+		panic(fmt.Errorf("system: %s: %w", op, err))
+	}
+}

@@ -1,0 +1,116 @@
+package system
+
+import (
+	"context"
+	"fmt"
+	"runtime/pprof"
+	"runtime/trace"
+
+	"github.com/muster/muster/internal/pool"
+	"github.com/muster/muster/registry"
+	"github.com/muster/muster/view"
+)
+
+// A system is a Spec with its running state.
+type system struct {
+	Spec
+	owner  *Scheduler
+	query  view.Query
+	labels context.Context
+
+	enabled bool // as last set
+	active  bool // as it was when this Update began
+	timer   timer
+	timing  Timing
+	history *history
+
+	frame    Frame
+	commands registry.Commands
+	ran      bool  // whether the last turn reached Run
+	err      error // how the last turn ended
+}
+
+func (sys *system) declares() bool { return len(sys.Reads)+len(sys.Writes) > 0 }
+
+// run gives a system that runs alone its turn.
+func (sys *system) run(b beat) (ran bool, err error) {
+	if !sys.begin(b) {
+		return false, nil
+	}
+	sys.owner.world.Settle()
+	sys.call()
+	return sys.ran, sys.finish()
+}
+
+// begin reports whether the system has a turn, and if so fills in its Frame.
+func (sys *system) begin(b beat) bool {
+	delta, due := b.game, sys.active
+	if sys.RealTime {
+		delta = b.real
+	} else if b.paused && !sys.Phase.draws() {
+		due = false
+	}
+	if due && sys.Every > 0 {
+		delta, due = sys.timer.advance(delta, sys.Every)
+	}
+	if !due {
+		return false
+	}
+	sys.frame = Frame{
+		World:    sys.owner.world,
+		Delta:    delta,
+		Dt:       float32(float64(delta) / 1e9),
+		Alpha:    b.alpha,
+		Commands: &sys.commands,
+		Workers:  sys.owner.workers,
+		system:   sys,
+	}
+	return true
+}
+
+// call runs If and Run, on any goroutine, and leaves the outcome in sys.err.
+func (sys *system) call() {
+	pprof.SetGoroutineLabels(sys.labels)
+	region := trace.StartRegion(sys.labels, sys.Name)
+	returned := false
+	defer func() {
+		if !returned {
+			sys.err = pool.Recovered(recover())
+		}
+		sys.history.endRun()
+		region.End()
+	}()
+	sys.ran, sys.err = false, nil
+	if sys.If == nil || sys.If(&sys.frame) {
+		sys.ran = true
+		start := now()
+		sys.err = sys.Run(&sys.frame)
+		sys.timing.add(now() - start)
+	}
+	returned = true
+}
+
+// finish ends a turn, with no other system running: it applies or discards the
+// commands, and returns the system's error.
+func (sys *system) finish() error {
+	sys.owner.world.Settle()
+	if sys.err == nil && sys.commands.Len() > 0 {
+		sys.apply()
+	}
+	if sys.err == nil {
+		return nil
+	}
+	sys.commands.Reset()
+	return fmt.Errorf("system %q in %v: %w", sys.Name, sys.Phase, sys.err)
+}
+
+func (sys *system) apply() {
+	defer func() {
+		if v := recover(); v != nil {
+			sys.err = fmt.Errorf("applying its commands: %w", pool.Recovered(v))
+		}
+		sys.owner.world.Settle()
+	}()
+	pprof.SetGoroutineLabels(sys.labels)
+	sys.err = sys.commands.Apply(sys.owner.world)
+}

@@ -1,0 +1,181 @@
+package system
+
+import (
+	"errors"
+	"fmt"
+	"runtime/pprof"
+	"runtime/trace"
+	"slices"
+	"time"
+
+	"github.com/muster/muster/internal/pool"
+)
+
+// A plan is what one phase runs.
+type plan struct {
+	phase  Phase
+	fixed  bool
+	stages []stage
+	timing Timing
+}
+
+// A stage is a system that runs alone, or a group. It reports whether it called
+// any Run.
+type stage interface {
+	run(beat) (ran bool, err error)
+}
+
+// Update runs one frame, which covers the given real time.
+//
+// It stops at a system's error or panic, and returns that with the system's
+// name. The rest of the frame is lost, and the next Update starts afresh.
+func (s *Scheduler) Update(elapsed time.Duration) error {
+	switch {
+	case s.updating:
+		return errors.New("system: Update: called from inside an Update")
+	case elapsed < 0:
+		return fmt.Errorf("system: Update: the elapsed time is negative (%v)", elapsed)
+	case s.alone() != nil:
+		return fmt.Errorf("system: Update: %w", s.alone())
+	}
+	s.updating = true
+	defer func() { s.updating = false }()
+	err := s.runFrame(elapsed)
+	for _, f := range s.afterUpdate {
+		if failure := s.runAfter(*f); failure != nil {
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
+func (s *Scheduler) runFrame(elapsed time.Duration) error {
+	s.inSystems = true
+	defer func() {
+		s.inSystems = false
+		pprof.SetGoroutineLabels(s.ctx)
+	}()
+	s.prepare()
+	frame, steps := s.clock.advance(elapsed)
+	step := beat{game: s.clock.step, real: elapsed, alpha: 1}
+	for i := range s.phases {
+		p, b := &s.phases[i], frame
+		if p.fixed {
+			if steps == 0 {
+				continue
+			}
+			// The last step keeps its place among the other phases. Those
+			// before it run first, each through all the fixed phases.
+			for b = step; steps > 1; steps-- {
+				if err := s.runStep(step); err != nil {
+					return err
+				}
+			}
+		}
+		if err := s.runPhase(p, b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prepare brings in the changes that were asked for since the last frame began.
+func (s *Scheduler) prepare() {
+	if s.replan {
+		s.replan = false
+		s.makePlans()
+	}
+	for _, sys := range s.systems {
+		sys.active = sys.enabled
+		// Removals are not kept on the chance that an idle system will ask.
+		sys.history.known = sys.history.known || !sys.enabled
+	}
+	s.updater.history.known = true
+	for _, q := range s.queues {
+		q.trim()
+	}
+	s.ledger.beginFrame()
+}
+
+func (s *Scheduler) makePlans() {
+	for i := range s.phases {
+		s.phases[i].stages = nil
+	}
+	var open *group
+	for _, sys := range s.systems {
+		p := &s.phases[sys.Phase.rank()]
+		if !sys.declares() {
+			p.stages, open = append(p.stages, sys), nil
+			continue
+		}
+		if open == nil || len(p.stages) == 0 {
+			open = newGroup(s)
+			p.stages = append(p.stages, open)
+		}
+		open.add(sys)
+	}
+}
+
+func (s *Scheduler) runStep(step beat) error {
+	for i := range s.phases {
+		if p := &s.phases[i]; p.fixed {
+			if err := s.runPhase(p, step); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Scheduler) runPhase(p *plan, b beat) (err error) {
+	callbacks := p.phase == Lifecycle && len(s.onUpdate.list) > 0
+	if !callbacks && len(p.stages) == 0 {
+		return nil
+	}
+	defer trace.StartRegion(s.ctx, p.phase.String()).End()
+	start, busy := now(), false
+	if callbacks {
+		busy, err = s.updater.run(b)
+	}
+	for i := 0; i < len(p.stages) && err == nil; i++ {
+		var ran bool
+		ran, err = p.stages[i].run(b)
+		busy = busy || ran
+	}
+	if busy {
+		p.timing.add(now() - start)
+	}
+	return err
+}
+
+// AfterUpdate calls f at the end of every Update, on its goroutine, with no
+// system running: also while paused, when no fixed step was due, and after a
+// system failed. It is the place for tools that inspect or edit a running game.
+// A panic in f comes back as an error of Update.
+func (s *Scheduler) AfterUpdate(f func()) (cancel func()) {
+	s.mustBeAlone("AfterUpdate")
+	if f == nil {
+		panic(errors.New("system: AfterUpdate: the function is nil"))
+	}
+	s.afterUpdate = append(s.afterUpdate, &f)
+	return func() {
+		s.mustBeAlone("cancel AfterUpdate")
+		f = nil
+		// Update may be ranging over the old slice.
+		s.afterUpdate = slices.DeleteFunc(slices.Clone(s.afterUpdate), func(p *func()) bool { return p == &f })
+	}
+}
+
+func (s *Scheduler) runAfter(f func()) (err error) {
+	if f == nil {
+		return nil
+	}
+	defer func() {
+		if v := recover(); v != nil {
+			err = fmt.Errorf("system: AfterUpdate: %w", pool.Recovered(v))
+		}
+		s.world.Settle()
+	}()
+	f()
+	return nil
+}
