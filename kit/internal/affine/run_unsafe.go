@@ -29,9 +29,16 @@ func (r *run) extend(local *Local) bool {
 
 // equals reports whether the run's live values have the bits of those in all.
 func (r run) equals(all []Local) bool {
-	size := r.len * localSize
-	return unsafe.String((*byte)(unsafe.Pointer(r.locals)), size) ==
-		unsafe.String((*byte)(unsafe.Pointer(&all[r.first])), size)
+	return bytesOf(r.slice()) == bytesOf(all[r.first:r.first+r.len])
+}
+
+// EqualWords is slices.Equal, at the speed of comparing memory.
+func EqualWords(a, b []uint32) bool { return bytesOf(a) == bytesOf(b) }
+
+// bytesOf gives a string that must not outlive the next write to s.
+func bytesOf[T Local | uint32](s []T) string {
+	var element T
+	return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
 }
 
 // same compares bits, so that a NaN equals itself.

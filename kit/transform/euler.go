@@ -1,0 +1,46 @@
+package transform
+
+import (
+	"math"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/muster/muster/kit/internal/affine"
+)
+
+// FromEuler returns the rotation Ry·Rx·Rz for a pitch (x), yaw (y) and roll (z)
+// in degrees, as prefab files write it. Angles that are not finite give no
+// rotation.
+func FromEuler(degrees mgl32.Vec3) mgl32.Quat {
+	if !affine.Finite(degrees) {
+		return mgl32.QuatIdent()
+	}
+	sx, cx := math.Sincos(float64(degrees[0]) * math.Pi / 360)
+	sy, cy := math.Sincos(float64(degrees[1]) * math.Pi / 360)
+	sz, cz := math.Sincos(float64(degrees[2]) * math.Pi / 360)
+	return mgl32.Quat{W: float32(cy*cx*cz + sy*sx*sz), V: mgl32.Vec3{
+		float32(cy*sx*cz + sy*cx*sz),
+		float32(sy*cx*cz - cy*sx*sz),
+		float32(cy*cx*sz - sy*sx*cz),
+	}}
+}
+
+// ToEuler returns degrees for which [FromEuler] gives the same rotation: a pitch
+// from -90 to 90, and a yaw and roll from -180 to 180. Straight up or down,
+// where yaw and roll turn about one axis, the roll is 0.
+func ToEuler(rotation mgl32.Quat) mgl32.Vec3 {
+	q, _ := affine.Unit(rotation)
+	w, x, y, z := float64(q.W), float64(q.V[0]), float64(q.V[1]), float64(q.V[2])
+	// Half of yaw+roll and of yaw-roll each come from one pair of sums, which
+	// stays accurate near the poles, where the matrix elements do not.
+	sum, down := math.Atan2(y+z, w-x), math.Hypot(y+z, w-x)
+	difference, up := math.Atan2(y-z, w+x), math.Hypot(y-z, w+x)
+	const pole = 1e-6
+	if down < pole {
+		sum = difference
+	} else if up < pole {
+		difference = sum
+	}
+	degrees := func(radians float64) float32 { return float32(math.Remainder(radians*180/math.Pi, 360)) }
+	return mgl32.Vec3{degrees(2*math.Atan2(up, down) - math.Pi/2), degrees(sum + difference), degrees(sum - difference)}
+}
