@@ -1,0 +1,32 @@
+package audio_test
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/muster/muster/kit/audio"
+	"github.com/muster/muster/kit/transform"
+	"github.com/muster/muster/registry"
+	"github.com/muster/muster/system"
+)
+
+func ExampleVoices() {
+	w := registry.NewWorld()
+	s := system.NewScheduler(w)
+	registry.Add(w, w.Create(), audio.Listener{Volume: 1})
+	bell := w.Create()
+	registry.Add(w, bell, transform.Transform{Position: mgl32.Vec3{-4, 0, 0}})
+	registry.Add(w, bell, audio.Source{ClipPath: "bell.ogg", Volume: 1, Playing: true, MinDistance: 1})
+	if err := errors.Join(audio.Install(s), s.Update(time.Second/60)); err != nil {
+		log.Fatal(err)
+	}
+
+	for _, v := range audio.Voices(w) {
+		fmt.Println(v.ClipPath, "gain", v.Gain, "pan", v.Pan)
+	}
+	// Output: bell.ogg gain 0.25 pan -1
+}
