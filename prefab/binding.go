@@ -20,8 +20,6 @@ type libraryID = weak.Pointer[Library]
 // needs no lock, and neither of the two keeps the other alive.
 type binding struct {
 	version, stamp uint64 // the library's and the World's, when last compared
-	recentName     string
-	recent         *shape // the one spawned last by name, or nil
 	world          *core.World
 	owner          libraryID
 	live           bool
@@ -29,8 +27,30 @@ type binding struct {
 	registrations uint64
 	compiler      *compiler
 	ready         map[string]*shape // the prefabs that have been checked
+	recent        [128]recentSpawn  // in front of ready, whose look-up costs as much as a spawn
 	spareTrees    spares[placed]
 	spareIDs      spares[core.ID]
+}
+
+// A recentSpawn is a prefab of a single entity that was lately spawned by name.
+type recentSpawn struct {
+	name     string
+	template *core.Template
+}
+
+// recentFor returns the entry of b.recent that holds name, or else the one to
+// put it in. A name has two places, chosen by a few of its bytes.
+func (b *binding) recentFor(name string) (r *recentSpawn, found bool) {
+	h := uint32(len(name))
+	if h > 0 {
+		h |= uint32(name[0])<<8 | uint32(name[h/2])<<16 | uint32(name[h-1])<<24
+	}
+	i := h * 0x9e3779b1 >> 25
+	if r = &b.recent[i]; r.name == name || r.template == nil {
+		return r, r.template != nil
+	}
+	r = &b.recent[i^1]
+	return r, r.name == name && r.template != nil
 }
 
 type bindings struct{ all []*binding }
@@ -49,21 +69,13 @@ func (l *Library) binding(w *registry.World) *binding {
 
 // current returns a compiler for the files and types of now. l must be locked.
 func (b *binding) current(l *Library) *compiler {
-	version, registrations := l.version.Load(), countRegistrations(b.world)
+	version, registrations := l.version.Load(), b.world.Registrations()
 	if b.compiler == nil || version != b.version || registrations != b.registrations {
-		b.compiler, b.ready, b.recent = l.compiler((*registry.World)(b.world), l.files), map[string]*shape{}, nil
+		b.compiler, b.ready = l.compiler((*registry.World)(b.world), l.files), map[string]*shape{}
+		clear(b.recent[:])
 	}
 	b.version, b.stamp, b.registrations = version, b.world.TypeStamp(), registrations
 	return b.compiler
-}
-
-func countRegistrations(w *core.World) (n uint64) {
-	for _, t := range w.Types() {
-		if t.Name() != "" {
-			n += 1 + uint64(len(t.Aliases()))
-		}
-	}
-	return n
 }
 
 func (b *binding) upToDate(l *Library) bool {

@@ -63,17 +63,19 @@ func (o *overrider) find(key prefabfile.Token) (fieldOf, bool) {
 	return fieldOf{}, false
 }
 
+// maxTypeName bounds the search for a type's name in a key, in bytes.
+const maxTypeName = 256
+
 // split cuts a key after the longest name of a type, since names can hold dots.
 func (o *overrider) split(key string) (t componentType, path string, ok bool) {
-	for end, tries := len(key), 0; tries <= maxDepth; tries++ {
+	for end := min(len(key), maxTypeName+1); ; {
 		if end = strings.LastIndexByte(key[:end], '.'); end < 0 {
-			break
+			return t, "", false
 		}
 		if t, ok = typeByName(o.world, key[:end]); ok {
 			return t, key[end+1:], true
 		}
 	}
-	return t, "", false
 }
 
 func (o *overrider) set(f fieldOf, key, value prefabfile.Token) {

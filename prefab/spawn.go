@@ -19,19 +19,32 @@ import (
 //
 // The first spawn in a World compiles the prefab. Later ones only copy values.
 func (l *Library) Spawn(w *registry.World, name string, o ...Overrides) (registry.Entity, error) {
+	cw := (*core.World)(w)
+	if len(o) == 0 && !cw.Shared() && cw.Room() > 0 {
+		for _, b := range core.Attached[bindings](cw).all {
+			if b.owner != l.id || !b.upToDate(l) {
+				continue
+			}
+			if r, found := b.recentFor(name); found {
+				return registry.Entity(r.template.Spawn()), nil
+			}
+		}
+	}
+	return l.spawn(w, name, o)
+}
+
+func (l *Library) spawn(w *registry.World, name string, o []Overrides) (registry.Entity, error) {
 	if (*core.World)(w).Shared() {
 		return registry.Entity{}, spawnError(name, core.ErrShared)
 	}
 	b := l.binding(w)
-	s := b.recent
-	if s == nil || name != b.recentName || !b.upToDate(l) {
-		var err error
-		if s, err = b.find(l, name); err != nil {
-			return registry.Entity{}, err
-		}
-		b.recent, b.recentName = s, s.node.Name.Text
+	s, err := b.find(l, name)
+	if err != nil {
+		return registry.Entity{}, err
 	}
 	if b.plain(s, o) {
+		r, _ := b.recentFor(name)
+		*r = recentSpawn{name, s.template}
 		return registry.Entity(s.template.Spawn()), nil
 	}
 	return b.spawn(l, s, o)
@@ -128,7 +141,7 @@ func (p *Prefab) SpawnN(n int, each func(i int, e registry.Entity)) error {
 		for range n {
 			tree = b.place(tree, s, core.ID{})
 		}
-		announce(tree)
+		b.announce(tree)
 		for i := 0; i < n && each != nil; i++ {
 			each(i, registry.Entity(tree[i*s.node.entities].id))
 		}
@@ -175,7 +188,7 @@ func (b *binding) spawn(l *Library, s *shape, o []Overrides) (registry.Entity, e
 	if variant != s {
 		b.patch(root, s, variant)
 	}
-	announce(tree)
+	b.announce(tree)
 	b.spareTrees.give(tree)
 	return root, nil
 }
@@ -207,8 +220,11 @@ func spawnError(name string, cause error) error {
 	return fmt.Errorf("spawn %s: %w", literal.Show(name), cause)
 }
 
-func announce(tree []placed) {
-	for _, p := range tree {
-		p.template.Announce(p.id)
+// announce runs the OnAdd hooks of a tree, as one loop.
+func (b *binding) announce(tree []placed) {
+	hold := b.world.Enter()
+	defer b.world.Exit(hold)
+	for i := 0; i < len(tree) && !b.world.Voided(hold); i++ {
+		tree[i].template.Announce(tree[i].id)
 	}
 }

@@ -160,6 +160,23 @@ func TestHandle(t *testing.T) {
 	})
 }
 
+func TestManyNamesInTurn(t *testing.T) {
+	g := newGame(t)
+	for version := range 2 {
+		var texts []string
+		for i := range 300 {
+			texts = append(texts, fmt.Sprintf("name = P%d\ncomponent = game.Speed: %d", i, i+version))
+		}
+		g.load(texts...)
+		for i := range 2700 {
+			has(g, g.spawn(fmt.Sprint("P", i/3%300)), speed(i/3%300+version))
+		}
+		if _, err := g.lib.Spawn(g.w, ""); !errors.Is(err, prefab.ErrNotFound) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestSpawnN(t *testing.T) {
 	onBoth(t, func(g *game) {
 		g.load(ship...)

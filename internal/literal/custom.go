@@ -20,6 +20,10 @@ func parseCustom(s span, v reflect.Value) *Error {
 	if cause == nil {
 		return nil
 	}
+	if IsID(v.Type()) && strings.EqualFold(s.text, "none") {
+		v.SetZero()
+		return nil
+	}
 	names := Names(v.Type())
 	for _, name := range names {
 		if strings.EqualFold(name, s.text) && unmarshal(name, v) == nil {

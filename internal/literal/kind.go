@@ -9,6 +9,9 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/go-gl/mathgl/mgl64"
+	"github.com/google/uuid"
+
+	"github.com/muster/muster/registry"
 )
 
 // A Kind is one of the syntaxes in which values are written.
@@ -34,6 +37,8 @@ const (
 var (
 	unmarshalerType = reflect.TypeFor[encoding.TextUnmarshaler]()
 	durationType    = reflect.TypeFor[time.Duration]()
+	entityType      = reflect.TypeFor[registry.Entity]()
+	uuidType        = reflect.TypeFor[uuid.UUID]()
 	quat32Type      = reflect.TypeFor[mgl32.Quat]()
 	quat64Type      = reflect.TypeFor[mgl64.Quat]()
 )
@@ -48,6 +53,9 @@ func KindOf(t reflect.Type) Kind {
 	}
 	return underlyingKind(t)
 }
+
+// IsID reports whether t is an entity or a UUID, whose zero can be written "none".
+func IsID(t reflect.Type) bool { return t == entityType || t == uuidType }
 
 func underlyingKind(t reflect.Type) Kind {
 	switch t.Kind() {
@@ -93,6 +101,9 @@ func describe(t reflect.Type, depth int) string {
 	case Rotation:
 		return "rotation (3 angles)"
 	case Custom:
+		if t == entityType {
+			return "entity"
+		}
 		if names := Names(t); names != nil {
 			return strings.Join(names, " | ")
 		}

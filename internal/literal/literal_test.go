@@ -44,7 +44,7 @@ func TestParse(t *testing.T) {
 	}{
 		{"1.0f", float32(1)}, {"+1", 1}, {".5", 0.5}, {"1e3", 1000}, {"−2", int8(-2)}, {"0xFF", uint8(255)}, {"010", 10},
 		{"18446744073709551615", uint64(math.MaxUint64)}, {"-9223372036854775808", int64(math.MinInt64)},
-		{"YES", true}, {"off", false}, {"1 h 30 m", 90 * time.Minute}, {"VERYANGRY", mood(1)},
+		{"None", uuid.Nil}, {"YES", true}, {"off", false}, {"1 h 30 m", 90 * time.Minute}, {"VERYANGRY", mood(1)},
 		{`"a ""b"" \n"`, `a "b" \n`}, {"“a”", "a"}, {`5" gun`, `5" gun`},
 		{"1, 2, 3", mgl32.Vec3{1, 2, 3}}, {"1 2\t3", mgl32.Vec3{1, 2, 3}}, {"(1,2,3)", mgl32.Vec3{1, 2, 3}},
 		{"0,180,0", mgl32.Quat{V: mgl32.Vec3{0, 1, 0}}}, {"quat(1,2,3,4)", mgl64.Quat{W: 4, V: mgl64.Vec3{1, 2, 3}}},

@@ -9,7 +9,7 @@ import (
 func TestNearest(t *testing.T) {
 	names := []string{"Transform", "Health", "MeshRenderer", "Light", "Tank", "Rank"}
 	for typed, want := range map[string]string{
-		"Tranform": "Transform", "helath": "Health", "Mesh": "MeshRenderer", "LIGHT": "Light",
+		"Trnsform": "Transform", "helath": "Health", "Mesh": "MeshRenderer", "LIGHT": "Light",
 		"Bank": "Rank", "Tnak": "Tank", "Health 100": "Health", "Radar": "", "": "", strings.Repeat("x", 1<<20): "",
 	} {
 		if got := Nearest(typed, slices.Values(names)); got != want {

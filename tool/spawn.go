@@ -1,0 +1,107 @@
+package tool
+
+import (
+	"flag"
+	"os"
+	"strings"
+
+	"github.com/muster/muster/internal/prefabfile"
+	"github.com/muster/muster/prefab"
+	"github.com/muster/muster/registry"
+)
+
+var spawnCommand = command{
+	name: "spawn", operands: "PATH...", summary: "spawn prefabs and print the resulting entities",
+	define: func(flags *flag.FlagSet) func(*call) error {
+		var o spawnOptions
+		o.strict = strictFlag(flags)
+		flags.BoolVar(&o.json, "json", false, "print JSON instead of a tree")
+		flags.Func("name", "spawn the `prefab` with this name; repeats (default: each that no other one uses)", func(name string) error {
+			o.names = append(o.names, name)
+			return nil
+		})
+		flags.Func("set", "override a field, as in `Type.field=value`; repeats", func(arg string) error {
+			key, value, ok := strings.Cut(arg, "=")
+			if !ok {
+				return usageError("expected Type.field=value")
+			}
+			o.overrides = append(o.overrides, prefab.Overrides{strings.TrimSpace(key): value})
+			return nil
+		})
+		return o.spawn
+	},
+}
+
+type spawnOptions struct {
+	strict    *bool
+	json      bool
+	names     []string
+	overrides []prefab.Overrides
+}
+
+func (o *spawnOptions) spawn(c *call) error {
+	w, err := c.newWorld()
+	if err != nil {
+		return err
+	}
+	var paths []string
+	for i, operand := range c.operands {
+		if i > 0 && isName(operand) {
+			o.names = append(o.names, operand)
+		} else {
+			paths = append(paths, operand)
+		}
+	}
+	s, err := c.load(paths, *o.strict)
+	if err != nil {
+		return err
+	}
+	if s.errors > 0 {
+		return errReported
+	}
+	if o.names == nil {
+		o.names = s.unused()
+	}
+	var roots []registry.Entity
+	for _, name := range o.names {
+		e, err := s.lib.Spawn(w, name, o.overrides...)
+		if s.report(err); err != nil {
+			return errReported
+		}
+		roots = append(roots, e)
+	}
+	if o.json {
+		return printJSON(c.stdout, w, roots)
+	}
+	for _, e := range roots {
+		printTree(c.stdout, w, e, "", "")
+	}
+	return nil
+}
+
+// isName reports whether an operand is a prefab's name rather than a path.
+func isName(operand string) bool {
+	_, err := os.Stat(operand)
+	return err != nil && !prefabfile.HasExtension(operand) && !strings.ContainsAny(operand, `/\`)
+}
+
+// unused returns the given prefabs that no other extends or contains. If there
+// are none they form a cycle, and it returns the first, to show the error.
+func (s *shelf) unused() []string {
+	used := map[string]bool{}
+	for _, file := range s.byName {
+		for name := range file.Uses {
+			used[name.Text] = true
+		}
+	}
+	var names []string
+	for _, file := range s.given {
+		if !used[file.Name.Text] {
+			names = append(names, file.Name.Text)
+		}
+	}
+	if names == nil {
+		return []string{s.given[0].Name.Text}
+	}
+	return names
+}
