@@ -6,6 +6,7 @@ import (
 
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
+	"github.com/muster/muster/view"
 )
 
 // A watcher collects the changes to Health that one system sees.
@@ -166,4 +167,73 @@ func TestChangesOfAnUntrackedType(t *testing.T) {
 	g.watch(system.Spec{Name: "s"})
 	registry.Add(g.w, g.w.Create(), Health{})
 	mentions(t, g.Update(ms), `"s"`, "Health", "Tracked")
+}
+
+func TestDeferredMarksCountAsChanges(t *testing.T) {
+	g := newGame(t, system.WithWorkers(4))
+	hp := g.trackHealth()
+	var all []registry.Entity
+	for range 300 {
+		all = append(all, g.w.Create())
+		hp.Add(all[len(all)-1], Health{})
+	}
+	g.add(system.Spec{Name: "heal", Writes: ids[Health](g.w), Run: do(func(f *system.Frame) {
+		view.Of[Health](g.w).Parallel(f.Workers, f.Commands, func(c view.Chunk[Health], cmd *registry.Commands) {
+			for i := range c.Len() {
+				registry.DeferMarkChanged[Health](cmd, c.Entity(i))
+			}
+		})
+	})})
+	w := g.watch(system.Spec{Name: "watch"})
+	g.ok(g.Update(ms))
+	w.saw(all, all, nil)
+	g.ok(g.Update(ms))
+	w.saw(nil, all, nil)
+}
+
+func TestRemovalsThatNobodyNeedsAreForgotten(t *testing.T) {
+	g := newGame(t)
+	hp := g.trackHealth()
+	g.add(system.Spec{Name: "never asks"})
+	g.add(system.Spec{Name: "never runs"})
+	g.ok(g.SetEnabled("never runs", false))
+	g.watch(system.Spec{Name: "removed"})
+	g.ok(g.Update(ms))
+	g.ok(g.Remove("removed"))
+	for range 1000 {
+		e := g.w.Create()
+		hp.Add(e, Health{})
+		g.w.Destroy(e)
+		g.ok(g.Update(ms))
+	}
+	// A Frame made by hand sees all that is still held.
+	if held := slices.Collect(system.Removed[Health](&system.Frame{World: g.w})); len(held) != 1 {
+		t.Errorf("%d removals are held, want the last frame's one", len(held))
+	}
+}
+
+func TestASystemFarBehindIsToldThatItMissedRemovals(t *testing.T) {
+	g := newGame(t)
+	g.trackHealth()
+	var seen int
+	var missed bool
+	g.add(system.Spec{Name: "s", Run: do(func(f *system.Frame) {
+		seen, missed = len(slices.Collect(system.Removed[Health](f))), system.MissedRemovals[Health](f)
+	})})
+	bundle := registry.NewBundle[struct{ Health Health }](g.w)
+	const limit = 1 << 18
+	for _, c := range []struct {
+		removals, seen int
+		missed         bool
+	}{{0, 0, false}, {limit, limit, false}, {limit + 1, 0, true}, {1, 1, false}} {
+		g.ok(g.SetEnabled("s", false))
+		bundle.SpawnN(c.removals, struct{ Health Health }{})
+		view.DestroyAll(view.Of[Health](g.w).Query())
+		g.ok(g.Update(ms))
+		g.ok(g.SetEnabled("s", true))
+		g.ok(g.Update(ms))
+		if seen != c.seen || missed != c.missed {
+			t.Errorf("of %d removals it saw %d, and missed is %v", c.removals, seen, missed)
+		}
+	}
 }

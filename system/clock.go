@@ -75,6 +75,9 @@ func (t *timer) advance(d, period time.Duration) (elapsed time.Duration, due boo
 	return elapsed, true
 }
 
+// IsFixed reports whether p runs at a fixed step.
+func (s *Scheduler) IsFixed(p Phase) bool { return p.valid() && s.fixed[p] }
+
 // SetPaused stops or resumes game time, from the next Update on. While paused,
 // Update runs only systems with RealTime and, with a Delta of zero, those of
 // PreRender, Render and PostRender that are not at a fixed step.

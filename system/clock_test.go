@@ -64,6 +64,7 @@ func TestFixedPhasesWithAGapTakeTurns(t *testing.T) {
 	for _, p := range []system.Phase{system.PrePhysics, system.Physics, system.Animation, system.AI, system.Render} {
 		g.add(system.Spec{Name: p.String(), Phase: p})
 	}
+	equal(t, []bool{g.IsFixed(system.AI), g.IsFixed(system.PrePhysics), g.IsFixed(-1)}, []bool{true, false, false})
 	g.expect(0, "PrePhysics Animation Render")
 	g.expect(ms, "PrePhysics Physics Animation AI Render")
 	g.expect(3*ms, "PrePhysics Physics AI Physics AI Physics Animation AI Render")

@@ -78,7 +78,7 @@ func parallel(sel core.Selection, workers int, commands *registry.Commands, v ch
 	s := spare.get()
 	defer spare.put(s)
 	s.visitor = v
-	s.loop(sel, min(pool.Workers(workers), maxTasks))
+	s.loop(sel, min(pool.Workers(workers), maxTasks), (*command.Buffer)(commands))
 	if commands != nil {
 		(*command.Buffer)(commands).Append(&s.merged, 0, s.merged.Len())
 	} else if err := (*registry.Commands)(&s.merged).Apply((*registry.World)(w)); err != nil {
@@ -86,7 +86,11 @@ func parallel(sel core.Selection, workers int, commands *registry.Commands, v ch
 	}
 }
 
-func (s *split) loop(sel core.Selection, workers int) {
+func (s *split) loop(sel core.Selection, workers int, outer *command.Buffer) {
+	if outer != nil {
+		outer.Seal()
+		defer outer.Unseal()
+	}
 	for len(s.workers) < workers {
 		s.workers = append(s.workers, new(worker))
 	}

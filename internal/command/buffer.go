@@ -20,6 +20,7 @@ type Buffer struct {
 	lanes    []lane
 	made     map[core.ID]core.ID // by placeholder, during Apply
 	applying bool
+	sealed   bool
 }
 
 type op struct {
@@ -57,6 +58,7 @@ func (l *laneOf[A, C]) reset() {
 
 // Record appends a command to b.
 func Record[A any, C Command[A]](b *Buffer, entity core.ID, args A) {
+	b.mustBeOpen()
 	var l *laneOf[A, C]
 	for i := 0; i < len(b.lanes) && l == nil; i++ {
 		l, _ = b.lanes[i].(*laneOf[A, C])
@@ -68,6 +70,24 @@ func Record[A any, C Command[A]](b *Buffer, entity core.ID, args A) {
 	b.ops = append(b.ops, op{l, len(l.args), entity})
 	l.args = append(l.args, args)
 }
+
+var errSealed = errors.New("muster: a parallel loop must record in the Commands that its function is given")
+
+func (b *Buffer) mustBeOpen() {
+	if b.sealed {
+		panic(errSealed)
+	}
+}
+
+// Seal makes recording panic until Unseal, while b is in reach of several
+// goroutines.
+func (b *Buffer) Seal() {
+	b.mustBeOpen()
+	b.sealed = true
+}
+
+// Unseal undoes Seal.
+func (b *Buffer) Unseal() { b.sealed = false }
 
 // Len returns the number of commands.
 func (b *Buffer) Len() int { return len(b.ops) }
