@@ -12,6 +12,7 @@ import (
 	"github.com/muster/muster/kit/anim"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/transform"
+	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 )
 
@@ -156,4 +157,21 @@ func TestSteadyFramesDoNotAllocate(t *testing.T) {
 	if n := testing.AllocsPerRun(50, frame); n != 0 && !testenv.Race {
 		t.Errorf("%v allocations a frame", n)
 	}
+}
+
+func TestFromAPrefab(t *testing.T) {
+	st, lib := newStage(t), prefab.NewLibrary(prefab.Strict())
+	st.must(lib.Load("lift.prefab", strings.NewReader(`name = Lift
+component = Transform
+component = Clip: position.times=[0, 2] / position.values=[(0,0,0), (0,8,0)] / rotation.times=[0, 9] / rotation.values=[(0,45,0), (0,0,0)] / rotation.interpolation=step
+component = Animator: PingPong`)))
+	st.must(lib.Load("car.prefab", strings.NewReader("name = Car\ncomponent = Transform\ncomponent = Spline: [(0,0,0), (9,0,0)]\ncomponent = SplineFollower")))
+	lift, err := lib.Spawn(st.w, "Lift")
+	st.must(err)
+	car, err := lib.Spawn(st.w, "Car")
+	st.must(err)
+	st.run(17 * time.Second)
+	st.expect("the lift", st.pose(lift).Position, vec3{0, 4, 0})
+	st.expect("its rotation", transform.ToEuler(st.pose(lift).Rotation), vec3{0, 45, 0})
+	st.expect("the car", st.pose(car).Position, vec3{8, 0, 0})
 }

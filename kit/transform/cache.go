@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/muster/muster/internal/core"
@@ -45,16 +46,20 @@ var transformKey = core.KeyFor[Transform]()
 // number of entities, whatever their depth.
 //
 // It may be called inside a loop. It writes the cache, so no other goroutine
-// may use this package on w meanwhile.
+// may use this package on w meanwhile. In a parallel loop, or a system that
+// declares Reads or Writes, it panics with [registry.ErrShared].
 func Propagate(w *registry.World) { Propagated(w) }
 
 func (c *cache) propagate(w *core.World) {
+	if w.Shared() {
+		panic(fmt.Errorf("transform: Propagate: %w", registry.ErrShared))
+	}
 	same := c.survey(w)
 	if !same || c.hierarchy != w.HierarchyVersion() || c.nodes == nil {
 		c.hierarchy = w.HierarchyVersion()
 		c.plan(w)
 	}
-	if c.census != w.Census() {
+	if c.census != w.Census() || len(c.tenants) != w.Slots() {
 		c.census, c.tenants = w.Census(), affine.Resize(c.tenants, w.Slots())
 		for slot := range c.tenants {
 			c.tenants[slot] = w.IDAt(uint32(slot))

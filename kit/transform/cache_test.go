@@ -1,7 +1,9 @@
 package transform_test
 
 import (
+	"errors"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/system"
 	"github.com/muster/muster/view"
 )
 
@@ -242,4 +245,43 @@ func TestSteadyFramesDoNotAllocate(t *testing.T) {
 			t.Errorf("%v allocations a frame", n)
 		}
 	})
+}
+
+func TestPropagateRefusesToRunBesideOthers(t *testing.T) {
+	w := registry.NewWorld()
+	s := system.NewScheduler(w)
+	must(t, transform.Install(s))
+	must(t, s.Update(0))
+	must(t, s.Add(system.Spec{Name: "reader", Reads: []registry.TypeID{registry.Type[pose](w).ID()}, Run: func(*system.Frame) error {
+		transform.Propagate(w)
+		return nil
+	}}))
+	if err := s.Update(0); !errors.Is(err, registry.ErrShared) {
+		t.Errorf("Update gave %v", err)
+	}
+}
+
+func TestCacheGivesMemoryBack(t *testing.T) {
+	heap := func() int64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int64(stats.HeapAlloc)
+	}
+	w := registry.NewWorld()
+	before := heap()
+	last := spawn(t, w, none, pose{})
+	for range 100_000 {
+		parent := spawn(t, w, none, pose{})
+		must(t, w.SetParent(last, parent))
+		last = parent
+	}
+	transform.Propagate(w)
+	w.DestroyDeep(last)
+	w.Shrink()
+	transform.Propagate(w)
+	if kept := heap() - before; kept > 300_000 {
+		t.Errorf("%d bytes are still in use", kept)
+	}
+	runtime.KeepAlive(w)
 }

@@ -53,6 +53,9 @@ func (c *cache) plan(w *core.World) {
 			c.climb(w, t, uint32(slot))
 		}
 	}
+	if cap(c.climbed) > 8*len(c.nodes) {
+		c.climbed = nil
+	}
 }
 
 // place adds a Transform to the tree, if its parent is there.
