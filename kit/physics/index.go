@@ -1,6 +1,8 @@
 package physics
 
 import (
+	"slices"
+
 	"github.com/muster/muster/kit/physics/internal/collide"
 	"github.com/muster/muster/registry"
 )
@@ -8,7 +10,7 @@ import (
 // A solid is a Collider in world space.
 type solid struct {
 	collide.Shape
-	body    int32 // an index into stepper.bodies
+	owner   int32 // an index into stepper.links
 	trigger bool
 	entity  registry.Entity
 }
@@ -19,6 +21,7 @@ type index struct {
 	solids []solid
 	tree   collide.Tree   // an item's ID is its place in solids
 	planes []collide.Item // likewise
+	spare  []solid
 }
 
 func (x *index) clear() {
@@ -45,6 +48,21 @@ func (x *index) add(s *solid, f collide.Filter, margin float32) {
 
 func planeBefore(a, b *solid) bool {
 	return a.Extent.Before(b.Extent) || a.Extent == b.Extent && a.Center.Before(b.Center)
+}
+
+// build makes the index ready to search. It lays the solids out in the order
+// of the tree, so that neighbours in space share the processor's cache.
+func (x *index) build() {
+	x.tree.Build()
+	sorted := slices.Grow(x.spare[:0], cap(x.solids))[:len(x.solids)]
+	next := int32(0)
+	for _, items := range [][]collide.Item{x.planes, x.tree.Items} {
+		for i := range items {
+			sorted[next], items[i].ID = x.solids[items[i].ID], next
+			next++
+		}
+	}
+	x.solids, x.spare = sorted[:next:cap(x.solids)], x.solids
 }
 
 // pairs calls found for each two solids that accept each other and may touch.

@@ -13,6 +13,7 @@ import (
 	"github.com/muster/muster/kit/physics"
 	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/system"
 )
 
 func TestAFallMatchesItsClosedFormAtAnyFrameRate(t *testing.T) {
@@ -269,4 +270,37 @@ func TestSteadyFramesDoNotAllocate(t *testing.T) {
 	bodies := s.heap(rand.New(rand.NewPCG(1, 1)).Perm(100))
 	s.Must(s.W.SetParent(s.fixed(v3{0, 1, 0}, ball), bodies[0]))
 	s.Steady(200)
+}
+
+// Walking up from each link would take minutes.
+func TestADeepChainOfCollidersIsWalkedOnce(t *testing.T) {
+	s := newScene(t)
+	const depth = 50_000
+	tip := s.fixed(v3{0, -2, 0}, ball)
+	top := tip
+	for range depth - 1 {
+		link := s.fixed(v3{0, -2, 0}, ball)
+		s.Must(s.W.SetParent(top, link))
+		top = link
+	}
+	root := s.body(v3{0, 2*depth + 0.25, 0}, v3{}, ball, floating)
+	s.Must(s.W.SetParent(top, root))
+	s.fixed(v3{}, ground)
+	s.Run(1)
+	s.Near("the tip", s.at(tip), v3{0, 0.5, 0}, 0.02)
+}
+
+func TestBothSidesOfAContactAreTold(t *testing.T) {
+	s := newScene(t)
+	var told int
+	for _, e := range []registry.Entity{s.fixed(v3{}, ground), s.body(v3{0, 0.5, 0}, v3{}, ball, falling)} {
+		system.EventsOf[physics.Contact](s.S).Subscribe(e, func(registry.Entity, physics.Contact) {
+			told++
+			s.W.Destroy(e)
+		})
+	}
+	s.Run(2)
+	if told != 2 || s.W.Len() != 0 {
+		t.Errorf("%d were told, and %d are left", told, s.W.Len())
+	}
 }

@@ -51,7 +51,7 @@ func (s *Space) Collect(w *registry.World) {
 			s.index.add(&found, c.filter(false), 0)
 		}
 	}
-	s.index.tree.Build()
+	s.index.build()
 }
 
 // Raycast returns the nearest collider that a ray meets within maxDistance,

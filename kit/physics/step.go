@@ -22,16 +22,18 @@ type stepper struct {
 	solver
 	index    index
 	zones    zones
-	links    []link // beside solver.bodies
+	links    []link // the first is the scenery's
 	inactive life.InactiveSet
-	owners   map[registry.Entity]int32 // the body that carries an entity; filled on demand
+	owners   map[registry.Entity]int32 // the link that carries an entity; filled on demand
 	path     []registry.Entity
 
 	contactEvents *system.Events[Contact]
 }
 
-// A link leads from a body back to its entity.
+// A link joins an entity's RigidBody to the solver.
 type link struct {
+	body   body  // after free flight
+	slot   int32 // its copy in solver.bodies once it has a contact, else 0
 	entity registry.Entity
 	rigid  *RigidBody
 	local  *transform.Transform // nil if the body cannot move
@@ -49,12 +51,13 @@ func (s *stepper) run(f *system.Frame) error {
 	s.index.clear()
 	s.gatherBodies(w, poses)
 	s.gatherBareColliders(w, poses)
-	s.index.tree.Build()
+	s.index.build()
 	s.index.pairs(s.meet)
 	s.solve()
 	s.writeBack(poses)
 	s.sendContacts()
-	s.zones.report(w, s.index.solids, s.bodies)
+	s.zones.report(w, s.index.solids, s.pushed)
+	clear(s.links) // lets go of the World's memory
 	return nil
 }
 
@@ -77,13 +80,13 @@ func (s *stepper) gatherBodies(w *registry.World, poses transform.Poses) {
 		if s.inactive.Has(e) {
 			continue
 		}
-		b, l := restingBody(rigid), link{entity: e, rigid: rigid}
+		s.links = append(s.links, link{body: restingBody(rigid), entity: e, rigid: rigid})
+		l := &s.links[len(s.links)-1]
 		if local != nil && (rigid.Type == Dynamic || rigid.Type == Kinematic) {
-			l.local, l.flown = local, air.fly(&b, rigid, s.gravity, s.dt)
+			l.local, l.flown = local, air.fly(&l.body, rigid, s.gravity, s.dt)
 		}
-		s.bodies, s.links = append(s.bodies, b), append(s.links, l)
 		if collider != nil {
-			s.addSolid(e, collider, int32(len(s.bodies)-1), poses)
+			s.addSolid(e, collider, int32(len(s.links)-1), poses)
 		}
 	}
 }
@@ -97,7 +100,7 @@ func (s *stepper) gatherBareColliders(w *registry.World, poses transform.Poses) 
 	}
 }
 
-// ownerOf returns the body of e or of its nearest ancestor with one. It
+// ownerOf returns the link of e or of its nearest ancestor with a body. It
 // remembers the entities it passes, so a deep chain is walked once.
 func (s *stepper) ownerOf(w *registry.World, e registry.Entity) int32 {
 	if e.IsZero() {
@@ -125,12 +128,12 @@ func (s *stepper) ownerOf(w *registry.World, e registry.Entity) int32 {
 }
 
 func (s *stepper) addSolid(e registry.Entity, c *Collider, owner int32, poses transform.Poses) {
-	found := solid{entity: e, body: owner, trigger: c.IsTrigger}
+	found := solid{entity: e, owner: owner, trigger: c.IsTrigger}
 	if m, ok := poses.Matrix(e); !ok || !c.place(&found.Shape, &m) {
 		return
 	}
 	if found.Center = found.Center.Add(s.links[owner].flown); found.Center.Usable() {
-		s.index.add(&found, c.filter(c.IsTrigger || s.bodies[owner].invMass > 0), skin/2)
+		s.index.add(&found, c.filter(c.IsTrigger || s.links[owner].body.invMass > 0), skin/2)
 	}
 }
 
@@ -138,7 +141,7 @@ func (s *stepper) addSolid(e registry.Entity, c *Collider, owner int32, poses tr
 func (s *stepper) meet(i, j int32) {
 	a, b := &s.index.solids[i], &s.index.solids[j]
 	switch {
-	case a.body == b.body && a.body != scenery, a.trigger && b.trigger:
+	case a.owner == b.owner && a.owner != scenery, a.trigger && b.trigger:
 	case a.trigger:
 		s.zones.near = append(s.zones.near, [2]int32{i, j})
 	case b.trigger:
@@ -146,17 +149,32 @@ func (s *stepper) meet(i, j int32) {
 	default:
 		wide := a.Grown(skin)
 		if o, ok := collide.Touch(&wide, &b.Shape); ok {
-			s.contacts = append(s.contacts, contact{a: a.body, b: b.body, normal: o.Normal, depth: o.Depth - skin})
+			s.contacts = append(s.contacts, contact{a: s.enrol(a.owner), b: s.enrol(b.owner), normal: o.Normal, depth: o.Depth - skin})
 			s.meetings = append(s.meetings, meeting{i, j, o.Point.Sub(o.Normal.Scale(skin / 2))})
 		}
 	}
 }
 
+// enrol gives the solver an owner's body, if it lacks it, and returns its
+// index there. The solver so holds only what touches, in the order it is met.
+func (s *stepper) enrol(owner int32) int32 {
+	l := &s.links[owner]
+	if l.slot == 0 && owner != scenery {
+		l.slot = int32(len(s.bodies))
+		s.bodies = append(s.bodies, l.body)
+	}
+	return l.slot
+}
+
 func (s *stepper) writeBack(poses transform.Poses) {
 	for i := range s.links {
-		l, b := &s.links[i], &s.bodies[i]
+		l := &s.links[i]
 		if l.local == nil {
 			continue
+		}
+		b := &l.body
+		if l.slot != 0 {
+			b = &s.bodies[l.slot]
 		}
 		if !b.velocity.Usable() {
 			b.velocity = vec.V{}
@@ -168,8 +186,9 @@ func (s *stepper) writeBack(poses transform.Poses) {
 			}
 		}
 	}
-	clear(s.links) // lets go of the World's memory
 }
+
+func (s *stepper) pushed(x *solid) vec.V { return s.bodies[s.links[x.owner].slot].pushed }
 
 func (s *stepper) sendContacts() {
 	for i := range s.contacts {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/kit/internal/stock"
+	"github.com/muster/muster/kit/internal/vec"
 	"github.com/muster/muster/kit/physics/internal/collide"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
@@ -30,12 +31,12 @@ type zones struct {
 
 // report tests the near pairs where the solver left them, and sends the exits
 // and then the rest.
-func (z *zones) report(w *registry.World, solids []solid, bodies []body) {
+func (z *zones) report(w *registry.World, solids []solid, pushed func(*solid) vec.V) {
 	z.now = z.now[:0]
 	for _, pair := range z.near {
 		zone, other := solids[pair[0]], solids[pair[1]]
-		zone.Center = zone.Center.Add(bodies[zone.body].pushed)
-		other.Center = other.Center.Add(bodies[other.body].pushed)
+		zone.Center = zone.Center.Add(pushed(&solids[pair[0]]))
+		other.Center = other.Center.Add(pushed(&solids[pair[1]]))
 		if _, ok := collide.Touch(&zone.Shape, &other.Shape); ok {
 			z.now = append(z.now, visit{zone.entity, other.entity})
 		}

@@ -82,7 +82,6 @@ func (t *Tree) Build() {
 func (t *Tree) split(from, to int) {
 	self := len(t.nodes)
 	if to-from <= leafSize {
-		t.sortLeaf(t.keys[from:to])
 		t.nodes = append(t.nodes, node{link: int32(from), count: int32(to - from)})
 		return
 	}
@@ -102,16 +101,6 @@ func (t *Tree) split(from, to int) {
 	t.split(from, from+mid)
 	t.nodes[self].link = int32(len(t.nodes))
 	t.split(from+mid, to)
-}
-
-// sortLeaf orders a few keys by their items' low corners, since the curve
-// leaves those that share a cell in the order they came.
-func (t *Tree) sortLeaf(keys []uint64) {
-	for i := 1; i < len(keys); i++ {
-		for j := i; j > 0 && t.Items[uint32(keys[j])].Min.Before(t.Items[uint32(keys[j-1])].Min); j-- {
-			keys[j], keys[j-1] = keys[j-1], keys[j]
-		}
-	}
 }
 
 // order sorts keys along a curve through the cube around their items' centres.
@@ -172,7 +161,8 @@ func radixPass(dst, src []uint64, shift int) {
 	}
 }
 
-// fit gives each node the Bounds and Filter of everything under it.
+// fit sorts the leaves, and gives each node the Bounds and Filter of
+// everything under it.
 func (t *Tree) fit() {
 	for i := len(t.nodes) - 1; i >= 0; i-- {
 		n := &t.nodes[i]
@@ -183,9 +173,20 @@ func (t *Tree) fit() {
 			continue
 		}
 		items := t.leaf(n)
+		sortLeaf(items)
 		n.Bounds, n.Filter = items[0].Bounds, items[0].Filter
 		for j := 1; j < len(items); j++ {
 			n.include(&items[j].Bounds, &items[j].Filter)
+		}
+	}
+}
+
+// sortLeaf orders a few items by their low corners, since the curve leaves
+// those that share a cell in the order they came.
+func sortLeaf(items []Item) {
+	for i := 1; i < len(items); i++ {
+		for j := i; j > 0 && items[j].Min.Before(items[j-1].Min); j-- {
+			items[j], items[j-1] = items[j-1], items[j]
 		}
 	}
 }
