@@ -106,8 +106,8 @@ func Discard[T any](w *World, e Entity) bool {
 // Get returns a component of e, or nil.
 func Get[T any](w *World, e Entity) (v *T) {
 	inline(func() {
-		if c := known[T](w); c != nil {
-			v = c.Get(e)
+		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
+			v = (*T)(t.Get(core.ID(e), core.SizeOf[T]()))
 		}
 	})
 	return v

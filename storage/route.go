@@ -34,32 +34,36 @@ func NewRoute(from, to *Rows, targets []int) Route {
 // The caller must write the columns that the source lacks.
 func (r *Route) Move(row int, key uint32) (at int, moved uint32) {
 	inline(func() {
-		from := r.from
-		last := len(from.keys) - 1
-		moved = from.keys[last]
-		from.keys[row] = moved
-		from.keys = from.keys[:last]
-		at = r.to.Append(key)
+		var last int
+		moved, last = r.from.deleteKey(row)
+		if at = r.to.Append(key); !r.from.short {
+			r.moveAny(at, row, last)
+			return
+		}
 		for _, p := range r.kept {
-			if c := p.from; c.plain == 16 {
-				base := c.base
-				cell := (*bytes16)(unsafe.Add(base, row*16))
+			c := *p.from
+			if c.size == 16 {
+				cell := (*bytes16)(unsafe.Add(c.base, row*16))
 				*(*bytes16)(unsafe.Add(p.to.base, at*16)) = *cell
-				*cell = *(*bytes16)(unsafe.Add(base, last*16))
+				*cell = *(*bytes16)(unsafe.Add(c.base, last*16))
 			} else {
-				p.moveAny(at, row, last)
+				copyShort(unsafe.Add(p.to.base, uintptr(at)*c.size), c.at(row), c.size)
+				copyShort(c.at(row), c.at(last), c.size)
 			}
 		}
 		for _, c := range r.dropped {
-			c.remove(row, last)
+			copyShort(c.at(row), c.at(last), c.size)
 		}
 	})
 	return at, moved
 }
 
-func (p pair) moveAny(at, row, last int) {
-	p.from.layout.Copy(p.to.at(at), p.from.at(row))
-	p.from.removeAny(row, last)
+//go:noinline
+func (r *Route) moveAny(at, row, last int) {
+	for _, p := range r.kept {
+		p.from.layout.Copy(p.to.at(at), p.from.at(row))
+	}
+	r.from.deleteAny(row, last)
 }
 
 // MoveTail moves the source's last n rows, with their keys and in order, and

@@ -19,29 +19,19 @@ type Rows struct {
 	keys    []uint32
 	limit   int
 	columns []column
+	short   bool // whether every column's values are short
 }
 
 type column struct {
 	base   unsafe.Pointer
 	size   uintptr
-	plain  uintptr
 	layout *Layout
 }
 
-func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
+func (c column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
 
 // remove overwrites row with last, and gives last up.
-func (c *column) remove(row, last int) {
-	inline(func() {
-		if c.plain == 16 {
-			*(*bytes16)(unsafe.Add(c.base, row*16)) = *(*bytes16)(unsafe.Add(c.base, last*16))
-		} else {
-			c.removeAny(row, last)
-		}
-	})
-}
-
-func (c *column) removeAny(row, last int) {
+func (c column) remove(row, last int) {
 	if row != last {
 		c.layout.Copy(c.at(row), c.at(last))
 	}
@@ -50,9 +40,10 @@ func (c *column) removeAny(row, last int) {
 
 // NewRows returns empty Rows with one column for each layout.
 func NewRows(layouts []*Layout) Rows {
-	r := Rows{columns: make([]column, len(layouts))}
+	r := Rows{columns: make([]column, len(layouts)), short: true}
 	for i, l := range layouts {
-		r.columns[i] = column{base: l.alloc(0), size: l.size, plain: l.plain, layout: l}
+		r.columns[i] = column{base: l.alloc(0), size: l.size, layout: l}
+		r.short = r.short && l.short()
 	}
 	return r
 }
@@ -130,20 +121,24 @@ func (r *Rows) Extend(n int) []uint32 {
 func (r *Rows) Store(row int, src unsafe.Pointer, offsets []uintptr) {
 	inline(func() {
 		_ = r.keys[row]
+		if !r.short {
+			r.storeAny(row, src, offsets)
+			return
+		}
 		columns := r.columns[:len(offsets)]
 		for i, off := range offsets {
-			c, from := &columns[i], unsafe.Add(src, off)
-			if c.plain == 16 {
-				// By halves: a struct just built on the stack was stored that
-				// way, and a wider load would wait for both stores to retire.
-				to := unsafe.Add(c.base, row*16)
-				*(*bytes8)(to) = *(*bytes8)(from)
-				*(*bytes8)(unsafe.Add(to, 8)) = *(*bytes8)(unsafe.Add(from, 8))
-			} else {
-				c.layout.Copy(c.at(row), from)
-			}
+			c := &columns[i]
+			storeShort(c.at(row), unsafe.Add(src, off), c.size)
 		}
 	})
+}
+
+//go:noinline
+func (r *Rows) storeAny(row int, src unsafe.Pointer, offsets []uintptr) {
+	for i, off := range offsets {
+		c := &r.columns[i]
+		c.layout.Copy(c.at(row), unsafe.Add(src, off))
+	}
 }
 
 // Fill sets one column to the value at src, in every row from first on.
@@ -158,16 +153,32 @@ func (r *Rows) Fill(column, first int, src unsafe.Pointer) {
 // key that the last row had.
 func (r *Rows) Delete(row int) (moved uint32) {
 	inline(func() {
-		last := len(r.keys) - 1
-		moved = r.keys[last]
-		r.keys[row] = moved
-		r.keys = r.keys[:last]
-		columns := r.columns
-		for i := range columns {
-			columns[i].remove(row, last)
+		var last int
+		if moved, last = r.deleteKey(row); !r.short {
+			r.deleteAny(row, last)
+			return
+		}
+		for _, c := range r.columns {
+			copyShort(c.at(row), c.at(last), c.size)
 		}
 	})
 	return moved
+}
+
+func (r *Rows) deleteKey(row int) (moved uint32, last int) {
+	keys := r.keys
+	last = len(keys) - 1
+	moved = keys[last]
+	keys[row] = moved
+	r.keys = r.keys[:last]
+	return moved, last
+}
+
+//go:noinline
+func (r *Rows) deleteAny(row, last int) {
+	for i := range r.columns {
+		r.columns[i].remove(row, last)
+	}
 }
 
 // Clear removes every row and keeps the memory.

@@ -123,19 +123,24 @@ func (s *SparseSet) Delete(key uint32) (found bool) {
 }
 
 func (s *SparseSet) moveLast(cell int) {
-	inline(func() {
+	inlineMiddle(func() {
 		last := s.values.n - 1
 		s.values.n = last
 		key := *s.key(last)
 		*s.key(cell) = key
 		*s.entry(key) = uint32(cell + 1)
-		if l := s.values.layout; l.plain == 16 {
-			*(*bytes16)(s.At(cell)) = *(*bytes16)(s.At(last))
+		if l := s.values.layout; l.short() {
+			copyShort(s.At(cell), s.At(last), l.size)
 		} else if l.size != 0 {
-			l.Copy(s.At(cell), s.At(last))
-			l.release(s.At(last), 1)
+			s.moveValue(cell, last)
 		}
 	})
+}
+
+//go:noinline
+func (s *SparseSet) moveValue(cell, last int) {
+	s.values.layout.Copy(s.At(cell), s.At(last))
+	s.values.layout.release(s.At(last), 1)
 }
 
 // Vacate removes the key in a cell without moving anything. The cell keeps its

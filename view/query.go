@@ -72,10 +72,19 @@ func (q Query) Entities() iter.Seq[registry.Entity] {
 	return func(yield func(registry.Entity) bool) {
 		var c core.Cursor
 		for c.Open(q.sel); c.Next(); {
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
+			for i, rows := 0, c.Rows(); ; {
 				if !yield(registry.Entity(rows.ID(i))) {
 					c.Close()
 					return
+				}
+				if i++; i == rows.N {
+					break
+				}
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
 				}
 			}
 		}

@@ -22,13 +22,22 @@ func (v View[A]) All() iter.Seq2[registry.Entity, *A] {
 	return func(yield func(registry.Entity, *A) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), (*A)(core.Advance(base0, at0))) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), (*A)(at0)) {
 					c.Close()
 					return
 				}
-				at0 += stride0
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}
@@ -144,15 +153,24 @@ func (v View2[A, B]) All() iter.Seq2[registry.Entity, Row2[A, B]] {
 	return func(yield func(registry.Entity, Row2[A, B]) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			base1, stride1, at1 := c.Base[1], c.Stride[1], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), Row2[A, B]{(*A)(core.Advance(base0, at0)), (*B)(core.Advance(base1, at1))}) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			at1, stride1 := c.Base[1], c.Stride[1]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), Row2[A, B]{(*A)(at0), (*B)(at1)}) {
 					c.Close()
 					return
 				}
-				at0 += stride0
-				at1 += stride1
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				at1 = core.Advance(at1, stride1)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}
@@ -259,17 +277,26 @@ func (v View3[A, B, C]) All() iter.Seq2[registry.Entity, Row3[A, B, C]] {
 	return func(yield func(registry.Entity, Row3[A, B, C]) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			base1, stride1, at1 := c.Base[1], c.Stride[1], uintptr(0)
-			base2, stride2, at2 := c.Base[2], c.Stride[2], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), Row3[A, B, C]{(*A)(core.Advance(base0, at0)), (*B)(core.Advance(base1, at1)), (*C)(core.Advance(base2, at2))}) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			at1, stride1 := c.Base[1], c.Stride[1]
+			at2, stride2 := c.Base[2], c.Stride[2]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), Row3[A, B, C]{(*A)(at0), (*B)(at1), (*C)(at2)}) {
 					c.Close()
 					return
 				}
-				at0 += stride0
-				at1 += stride1
-				at2 += stride2
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				at1 = core.Advance(at1, stride1)
+				at2 = core.Advance(at2, stride2)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}
@@ -379,19 +406,28 @@ func (v View4[A, B, C, D]) All() iter.Seq2[registry.Entity, Row4[A, B, C, D]] {
 	return func(yield func(registry.Entity, Row4[A, B, C, D]) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			base1, stride1, at1 := c.Base[1], c.Stride[1], uintptr(0)
-			base2, stride2, at2 := c.Base[2], c.Stride[2], uintptr(0)
-			base3, stride3, at3 := c.Base[3], c.Stride[3], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), Row4[A, B, C, D]{(*A)(core.Advance(base0, at0)), (*B)(core.Advance(base1, at1)), (*C)(core.Advance(base2, at2)), (*D)(core.Advance(base3, at3))}) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			at1, stride1 := c.Base[1], c.Stride[1]
+			at2, stride2 := c.Base[2], c.Stride[2]
+			at3, stride3 := c.Base[3], c.Stride[3]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), Row4[A, B, C, D]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3)}) {
 					c.Close()
 					return
 				}
-				at0 += stride0
-				at1 += stride1
-				at2 += stride2
-				at3 += stride3
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				at1 = core.Advance(at1, stride1)
+				at2 = core.Advance(at2, stride2)
+				at3 = core.Advance(at3, stride3)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}
@@ -502,21 +538,30 @@ func (v View5[A, B, C, D, E]) All() iter.Seq2[registry.Entity, Row5[A, B, C, D, 
 	return func(yield func(registry.Entity, Row5[A, B, C, D, E]) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			base1, stride1, at1 := c.Base[1], c.Stride[1], uintptr(0)
-			base2, stride2, at2 := c.Base[2], c.Stride[2], uintptr(0)
-			base3, stride3, at3 := c.Base[3], c.Stride[3], uintptr(0)
-			base4, stride4, at4 := c.Base[4], c.Stride[4], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), Row5[A, B, C, D, E]{(*A)(core.Advance(base0, at0)), (*B)(core.Advance(base1, at1)), (*C)(core.Advance(base2, at2)), (*D)(core.Advance(base3, at3)), (*E)(core.Advance(base4, at4))}) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			at1, stride1 := c.Base[1], c.Stride[1]
+			at2, stride2 := c.Base[2], c.Stride[2]
+			at3, stride3 := c.Base[3], c.Stride[3]
+			at4, stride4 := c.Base[4], c.Stride[4]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), Row5[A, B, C, D, E]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4)}) {
 					c.Close()
 					return
 				}
-				at0 += stride0
-				at1 += stride1
-				at2 += stride2
-				at3 += stride3
-				at4 += stride4
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				at1 = core.Advance(at1, stride1)
+				at2 = core.Advance(at2, stride2)
+				at3 = core.Advance(at3, stride3)
+				at4 = core.Advance(at4, stride4)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}
@@ -628,23 +673,32 @@ func (v View6[A, B, C, D, E, F]) All() iter.Seq2[registry.Entity, Row6[A, B, C, 
 	return func(yield func(registry.Entity, Row6[A, B, C, D, E, F]) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			base1, stride1, at1 := c.Base[1], c.Stride[1], uintptr(0)
-			base2, stride2, at2 := c.Base[2], c.Stride[2], uintptr(0)
-			base3, stride3, at3 := c.Base[3], c.Stride[3], uintptr(0)
-			base4, stride4, at4 := c.Base[4], c.Stride[4], uintptr(0)
-			base5, stride5, at5 := c.Base[5], c.Stride[5], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), Row6[A, B, C, D, E, F]{(*A)(core.Advance(base0, at0)), (*B)(core.Advance(base1, at1)), (*C)(core.Advance(base2, at2)), (*D)(core.Advance(base3, at3)), (*E)(core.Advance(base4, at4)), (*F)(core.Advance(base5, at5))}) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			at1, stride1 := c.Base[1], c.Stride[1]
+			at2, stride2 := c.Base[2], c.Stride[2]
+			at3, stride3 := c.Base[3], c.Stride[3]
+			at4, stride4 := c.Base[4], c.Stride[4]
+			at5, stride5 := c.Base[5], c.Stride[5]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), Row6[A, B, C, D, E, F]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5)}) {
 					c.Close()
 					return
 				}
-				at0 += stride0
-				at1 += stride1
-				at2 += stride2
-				at3 += stride3
-				at4 += stride4
-				at5 += stride5
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				at1 = core.Advance(at1, stride1)
+				at2 = core.Advance(at2, stride2)
+				at3 = core.Advance(at3, stride3)
+				at4 = core.Advance(at4, stride4)
+				at5 = core.Advance(at5, stride5)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}
@@ -759,25 +813,34 @@ func (v View7[A, B, C, D, E, F, G]) All() iter.Seq2[registry.Entity, Row7[A, B, 
 	return func(yield func(registry.Entity, Row7[A, B, C, D, E, F, G]) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			base1, stride1, at1 := c.Base[1], c.Stride[1], uintptr(0)
-			base2, stride2, at2 := c.Base[2], c.Stride[2], uintptr(0)
-			base3, stride3, at3 := c.Base[3], c.Stride[3], uintptr(0)
-			base4, stride4, at4 := c.Base[4], c.Stride[4], uintptr(0)
-			base5, stride5, at5 := c.Base[5], c.Stride[5], uintptr(0)
-			base6, stride6, at6 := c.Base[6], c.Stride[6], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), Row7[A, B, C, D, E, F, G]{(*A)(core.Advance(base0, at0)), (*B)(core.Advance(base1, at1)), (*C)(core.Advance(base2, at2)), (*D)(core.Advance(base3, at3)), (*E)(core.Advance(base4, at4)), (*F)(core.Advance(base5, at5)), (*G)(core.Advance(base6, at6))}) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			at1, stride1 := c.Base[1], c.Stride[1]
+			at2, stride2 := c.Base[2], c.Stride[2]
+			at3, stride3 := c.Base[3], c.Stride[3]
+			at4, stride4 := c.Base[4], c.Stride[4]
+			at5, stride5 := c.Base[5], c.Stride[5]
+			at6, stride6 := c.Base[6], c.Stride[6]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), Row7[A, B, C, D, E, F, G]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6)}) {
 					c.Close()
 					return
 				}
-				at0 += stride0
-				at1 += stride1
-				at2 += stride2
-				at3 += stride3
-				at4 += stride4
-				at5 += stride5
-				at6 += stride6
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				at1 = core.Advance(at1, stride1)
+				at2 = core.Advance(at2, stride2)
+				at3 = core.Advance(at3, stride3)
+				at4 = core.Advance(at4, stride4)
+				at5 = core.Advance(at5, stride5)
+				at6 = core.Advance(at6, stride6)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}
@@ -895,27 +958,36 @@ func (v View8[A, B, C, D, E, F, G, H]) All() iter.Seq2[registry.Entity, Row8[A, 
 	return func(yield func(registry.Entity, Row8[A, B, C, D, E, F, G, H]) bool) {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
-			base0, stride0, at0 := c.Base[0], c.Stride[0], uintptr(0)
-			base1, stride1, at1 := c.Base[1], c.Stride[1], uintptr(0)
-			base2, stride2, at2 := c.Base[2], c.Stride[2], uintptr(0)
-			base3, stride3, at3 := c.Base[3], c.Stride[3], uintptr(0)
-			base4, stride4, at4 := c.Base[4], c.Stride[4], uintptr(0)
-			base5, stride5, at5 := c.Base[5], c.Stride[5], uintptr(0)
-			base6, stride6, at6 := c.Base[6], c.Stride[6], uintptr(0)
-			base7, stride7, at7 := c.Base[7], c.Stride[7], uintptr(0)
-			for i, n, rows := 0, c.N, c.Rows(); i < n && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(registry.Entity(rows.ID(i)), Row8[A, B, C, D, E, F, G, H]{(*A)(core.Advance(base0, at0)), (*B)(core.Advance(base1, at1)), (*C)(core.Advance(base2, at2)), (*D)(core.Advance(base3, at3)), (*E)(core.Advance(base4, at4)), (*F)(core.Advance(base5, at5)), (*G)(core.Advance(base6, at6)), (*H)(core.Advance(base7, at7))}) {
+			at0, stride0 := c.Base[0], c.Stride[0]
+			at1, stride1 := c.Base[1], c.Stride[1]
+			at2, stride2 := c.Base[2], c.Stride[2]
+			at3, stride3 := c.Base[3], c.Stride[3]
+			at4, stride4 := c.Base[4], c.Stride[4]
+			at5, stride5 := c.Base[5], c.Stride[5]
+			at6, stride6 := c.Base[6], c.Stride[6]
+			at7, stride7 := c.Base[7], c.Stride[7]
+			for i, rows := 0, c.Rows(); ; {
+				if !yield(registry.Entity(rows.ID(i)), Row8[A, B, C, D, E, F, G, H]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6), (*H)(at7)}) {
 					c.Close()
 					return
 				}
-				at0 += stride0
-				at1 += stride1
-				at2 += stride2
-				at3 += stride3
-				at4 += stride4
-				at5 += stride5
-				at6 += stride6
-				at7 += stride7
+				if i++; i == rows.N {
+					break
+				}
+				at0 = core.Advance(at0, stride0)
+				at1 = core.Advance(at1, stride1)
+				at2 = core.Advance(at2, stride2)
+				at3 = core.Advance(at3, stride3)
+				at4 = core.Advance(at4, stride4)
+				at5 = core.Advance(at5, stride5)
+				at6 = core.Advance(at6, stride6)
+				at7 = core.Advance(at7, stride7)
+				if rows.Calm() {
+					continue
+				}
+				if !c.Holds(i) {
+					break
+				}
 			}
 		}
 	}

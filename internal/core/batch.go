@@ -67,9 +67,7 @@ func (w *World) mayReact(tables []*archetype.Table) bool {
 // next entities take them in the same order.
 func (w *World) freeSlots(slots []uint32) {
 	place := len(w.free)
-	if cap(w.free) < place+len(slots) {
-		w.free = resized(w.free, cap(w.records))
-	}
+	w.prepareFree(len(slots))
 	w.free = w.free[:place+len(slots)]
 	free := w.free[place:]
 	for i := range free {

@@ -12,20 +12,28 @@ func (t *Type) Add(id ID) Pointer {
 		switch e := t.adding.edge; {
 		case r.state&^(flagMask&^flagDying) == t.adding.state:
 			if w.depth.Load() != 0 {
-				return t.addLater(slot, e.To.ID())
+				return t.addLater(r, slot)
 			}
 			if e.To.Room() > 0 {
 				w.move(r, slot, e)
 				return Advance(t.bases[e.To.ID()-t.first], uintptr(r.row)*t.size)
 			}
-		case t.sparse && r.state&flagDying == 0 && w.depth.Load() == 0:
-			if p := t.set.Insert(slot); p != nil {
-				r.state |= t.group
-				return p
-			}
+		case t.sparse:
+			return t.addSparse(r, slot)
 		}
 	}
 	return t.addAny(id)
+}
+
+func (t *Type) addSparse(r *record, slot uint32) Pointer {
+	if w := t.w; r.state&flagDying == 0 && !w.Shared() {
+		r.state |= t.group
+		w.version++
+		if p := t.set.Insert(slot); p != nil {
+			return p
+		}
+	}
+	return t.addAny(r.id)
 }
 
 func (t *Type) addAny(id ID) Pointer {
@@ -78,21 +86,29 @@ func (t *Type) Remove(id ID, strict bool) bool {
 		switch e := t.dropping.edge; {
 		case r.state&^(flagMask&^flagDying) == t.dropping.state:
 			if w.depth.Load() != 0 {
-				t.mustOwn("Remove", slot)
-				w.touchFirst(r, slot, e.To.ID())
-				return true
+				return t.removeLater(r, slot)
 			}
 			if e.To.Room() > 0 {
 				w.move(r, slot, e)
 				return true
 			}
-		case t.sparse && r.state&flagDying == 0 && w.depth.Load() == 0:
-			if t.set.Delete(slot) {
-				return true
-			}
+		case t.sparse:
+			return t.removeSparse(r, slot, strict)
 		}
 	}
 	return t.removeAny(id, strict)
+}
+
+func (t *Type) removeSparse(r *record, slot uint32, strict bool) bool {
+	if w := t.w; w.depth.Load() == 0 && r.state&flagDying == 0 {
+		if t.set.Delete(slot) {
+			return true
+		}
+	} else if r.state&flagDying == 0 && !w.Shared() && t.set.Find(slot) >= 0 {
+		t.evict(slot)
+		return true
+	}
+	return t.removeAny(r.id, strict)
 }
 
 func (t *Type) removeAny(id ID, strict bool) bool {

@@ -14,6 +14,8 @@ import (
 //		for i := 0; i < c.N && (rows.Calm() || c.Holds(i)); i++ { ... }
 //	}
 //
+// The public iterators spell the inner loop out with break and continue, which
+// the compiler lays out with one taken branch for each row instead of four.
 // A loop that leaves before Next returns false must call Close.
 type Cursor struct {
 	Run
@@ -60,7 +62,7 @@ var errZeroView = errors.New("muster: a zero view or query belongs to no World; 
 func (c *Cursor) Open(s Selection) {
 	w, p := s.World(), s.query.current()
 	p.noteAccess(w)
-	c.w, c.sel, c.plan = w, s, p
+	c.w, c.sel, c.plan, c.origin = w, s, p, inTable
 	c.seen, c.hard, c.born, c.places = w.version, w.hard, w.born, len(p.tables)
 	c.hold = w.Enter()
 	if !p.plain || w.dirty {
@@ -105,13 +107,14 @@ func (c *Cursor) Next() bool {
 // A Rows is the part of a Cursor that a row loop reads for every row, apart so
 // that it can stay in registers.
 type Rows struct {
+	N    int
 	w    *World
 	keys Pointer
 	seen uint64
 }
 
 // Rows returns the Rows of the present Run.
-func (c *Cursor) Rows() Rows { return Rows{c.w, c.keys, c.seen} }
+func (c *Cursor) Rows() Rows { return Rows{c.N, c.w, c.keys, c.w.version} }
 
 // Calm reports whether nothing has happened since the Run was handed out.
 func (r Rows) Calm() bool { return r.w.version == r.seen }

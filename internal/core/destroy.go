@@ -5,20 +5,28 @@ package core
 func (w *World) Destroy(id ID, deep bool) bool {
 	if slot := uint32(id.lo); uint(slot) < uint(len(w.records)) {
 		if r := &w.records[slot]; r.id == id && r.state&flagMask == 0 && !w.wary {
-			if w.depth.Load() == 0 {
+			if w.depth.Load() != 0 {
+				return w.destroyLater(r, slot, deep)
+			}
+			if w.canFree() {
 				row := r.row
 				w.recordAt(w.tables[r.table()].Delete(int(row))).row = row
-				w.freeSlot(slot)
-				return true
-			}
-			if r.state != 0 && !w.Shared() {
-				w.touchFirst(r, slot, 0)
-				w.freeSlot(slot)
+				w.freeSlot(r, slot)
 				return true
 			}
 		}
 	}
 	return w.destroyAny(id, deep)
+}
+
+// destroyLater is Destroy inside a loop, for an entity that has only its row.
+func (w *World) destroyLater(r *record, slot uint32, deep bool) bool {
+	if r.table() == 0 || !w.canFree() || !w.canTouch() {
+		return w.destroyAny(r.id, deep)
+	}
+	w.touchFirst(r, slot, 0)
+	w.freeSlot(r, slot)
+	return true
 }
 
 func (w *World) destroyAny(id ID, deep bool) bool {
@@ -95,7 +103,8 @@ func (w *World) erase(slot uint32) {
 	} else {
 		w.touch(slot, 0)
 	}
-	w.freeSlot(slot)
+	w.prepareFree(1)
+	w.freeSlot(&w.records[slot], slot)
 }
 
 // strip removes everything of an entity but its row and its record.

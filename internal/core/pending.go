@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/muster/muster/storage"
@@ -50,6 +51,7 @@ type birthRun struct {
 func (w *World) touch(slot, to uint32) {
 	r := &w.records[slot]
 	if r.table() != 0 {
+		w.touched = slices.Grow(w.touched, 1)
 		w.touchFirst(r, slot, to)
 		return
 	}
@@ -58,12 +60,12 @@ func (w *World) touch(slot, to uint32) {
 	w.version++
 }
 
+// canTouch reports whether touchFirst can go ahead with no preparation or check.
+func (w *World) canTouch() bool { return len(w.touched) < cap(w.touched) && !w.Shared() }
+
 func (w *World) touchFirst(r *record, slot, to uint32) {
 	inline(func() {
 		n := len(w.touched)
-		if n == cap(w.touched) {
-			w.touched = resized(w.touched, max(16, 2*n))
-		}
 		w.touched = w.touched[:n+1]
 		e := &w.touched[n]
 		e.id, e.slot, e.row, e.from, e.to, e.stash = r.id, slot, r.row, r.table(), to, 0
@@ -75,15 +77,25 @@ func (w *World) touchFirst(r *record, slot, to uint32) {
 }
 
 // addLater adds t, inside a loop, to an entity that is not yet touched.
-func (t *Type) addLater(slot, to uint32) Pointer {
+func (t *Type) addLater(r *record, slot uint32) Pointer {
 	w := t.w
-	t.mustOwn("Add", slot)
-	r := &w.records[slot]
-	w.touchFirst(r, slot, to)
+	if !w.canTouch() {
+		return t.addAny(r.id)
+	}
+	w.touchFirst(r, slot, t.adding.edge.To.ID())
 	if t.size == 0 {
 		return present
 	}
 	return t.newStash(&w.touched[r.row])
+}
+
+// removeLater takes t, inside a loop, from an entity that is not yet touched.
+func (t *Type) removeLater(r *record, slot uint32) bool {
+	if !t.w.canTouch() {
+		return t.removeAny(r.id, false)
+	}
+	t.w.touchFirst(r, slot, t.dropping.edge.To.ID())
+	return true
 }
 
 // touchedValue returns the address of a touched entity's value, or nil.

@@ -141,6 +141,7 @@ func (t *Type) apply(r Registration) {
 	if r.Cascade {
 		t.relation.cascade = true
 	}
+	w.applied++
 	t.isResource = t.isResource || r.Resource
 	w.typesChanged()
 }

@@ -12,18 +12,22 @@ type Span struct {
 	N      int
 	w      *World
 	keys   Pointer
-	sparse bool // whether keys belong to a sparse set
-	only   ID   // if not zero, the one entity, whose key is a copy that is not kept up
+	origin int // inTable, inSparseSet, or the one entity's entry in World.touched
 }
+
+const (
+	inTable = -1 - iota
+	inSparseSet
+)
 
 // ID returns the i'th entity, even if it has been destroyed since. It is good
 // for as long as the loop is open.
 func (s *Span) ID(i int) ID {
 	key := SliceAt[uint32](s.keys, s.N)[i]
 	switch {
-	case s.only != ID{}:
-		return s.only
-	case s.sparse && key&marked != 0:
+	case s.origin >= 0:
+		return s.w.touched[s.origin].id
+	case s.origin == inSparseSet && key&marked != 0:
 		return s.w.vacated[key&^marked].id
 	}
 	return s.w.rowID(key)

@@ -104,7 +104,7 @@ func (c *Cursor) nextRows() bool {
 			key := keys[c.pos]
 			if key&marked == 0 {
 				if c.judge.admits(&c.sel, key) {
-					c.handOut(keys[c.pos:], false)
+					c.handOut(keys[c.pos:], inTable)
 					return true
 				}
 				c.pos++
@@ -144,7 +144,7 @@ func (c *Cursor) tryTouched(e *touch) bool {
 	if e.to == 0 || !c.judge.admits(&c.sel, e.slot) {
 		return false
 	}
-	c.handOutOne(&e.slot)
+	c.handOutOne(e.slot)
 	return true
 }
 
@@ -155,7 +155,7 @@ func (c *Cursor) nextCells() bool {
 		keys = keys[:min(len(keys), c.end-c.pos)]
 		for ; len(keys) > 0 && keys[0]&marked == 0; keys = keys[1:] {
 			if c.judge.admits(&c.sel, keys[0]) {
-				c.handOut(keys, true)
+				c.handOut(keys, inSparseSet)
 				return true
 			}
 			c.pos++
@@ -173,7 +173,7 @@ func (c *Cursor) nextSource() bool {
 		l = r.all[l].next[atTarget]
 	}
 	for l = r.standing(l, atTarget, c.made); l != 0; l = r.standing(r.all[l].next[atTarget], atTarget, c.made) {
-		if source := &r.all[l].end[atSource]; c.judge.admits(&c.sel, *source) {
+		if source := r.all[l].end[atSource]; c.judge.admits(&c.sel, source) {
 			c.pos = int(l)
 			c.handOutOne(source)
 			return true
@@ -183,9 +183,14 @@ func (c *Cursor) nextSource() bool {
 }
 
 // handOutOne makes a Run of the one entity in a slot.
-func (c *Cursor) handOutOne(slot *uint32) {
-	c.locate(*slot)
-	c.N, c.keys, c.only = 1, Addr(slot), c.first.id
+func (c *Cursor) handOutOne(slot uint32) {
+	c.locate(slot)
+	c.N = 1
+	if table, row := c.first.table(), c.first.row; table != 0 {
+		c.keys, c.origin = firstKey(c.w.tables[table].Keys()[row:]), inTable
+	} else {
+		c.keys, c.origin = Addr(&c.w.touched[row].slot), int(row)
+	}
 }
 
 // locate points the Run at an entity's values.
@@ -211,12 +216,12 @@ func (c *Cursor) locate(slot uint32) {
 
 // handOut makes the longest Run that it may from the start of keys, which is
 // at pos and matches.
-func (c *Cursor) handOut(keys []uint32, sparse bool) {
+func (c *Cursor) handOut(keys []uint32, origin int) {
 	p := c.judge
 	c.locate(keys[0])
 	keys = keys[:min(len(keys), c.window)]
 	n := 1
-	if c.unconditional(sparse) {
+	if c.unconditional(origin) {
 		for n < len(keys) && keys[n]&marked == 0 {
 			n++
 		}
@@ -230,14 +235,14 @@ func (c *Cursor) handOut(keys []uint32, sparse bool) {
 	if n == c.window && n < 1<<24 {
 		c.window *= 2
 	}
-	c.N, c.keys, c.sparse, c.only = n, firstKey(keys), sparse, ID{}
+	c.N, c.keys, c.origin = n, firstKey(keys), origin
 	c.start, c.pos = c.pos, c.pos+n
 }
 
 // unconditional reports whether every unmarked key among the candidates
 // matches, and has its values next to those of the key before.
-func (c *Cursor) unconditional(sparse bool) bool {
-	if sparse {
+func (c *Cursor) unconditional(origin int) bool {
+	if origin == inSparseSet {
 		return len(c.judge.literals) == 1
 	}
 	return c.judge.plain

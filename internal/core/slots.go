@@ -152,12 +152,22 @@ func (w *World) issueMany(t *archetype.Table, n int) {
 	w.next = next
 }
 
-func (w *World) freeSlot(slot uint32) {
-	inline(func() {
-		r := w.recordAt(slot)
-		r.id.lo, r.row, r.state = uint64(^slot), uint32(len(w.free)), flagFree
-		w.free = append(w.free, slot)
-	})
+// canFree reports whether freeSlot can go ahead with no preparation.
+func (w *World) canFree() bool { return len(w.free) < cap(w.free) }
+
+// prepareFree makes n calls of freeSlot possible.
+func (w *World) prepareFree(n int) {
+	if need := len(w.free) + n; need > cap(w.free) {
+		w.free = resized(w.free, min(max(2*need, 64), cap(w.records)))
+	}
+}
+
+// freeSlot ends an id, and lets its slot be used again.
+func (w *World) freeSlot(r *record, slot uint32) {
+	n := len(w.free)
+	w.free = w.free[:n+1]
+	w.free[n] = slot
+	r.id.lo, r.row, r.state = uint64(^slot), uint32(n), flagFree
 }
 
 // Create makes an entity with no components.

@@ -56,6 +56,7 @@ type typeSet struct {
 	names     map[string]*Type
 	sparse    [sparseGroups][]*Type
 	sparseN   int
+	applied   uint64
 	relations []*Type
 	watch     func(t *Type, write bool)
 }
@@ -143,6 +144,9 @@ func (w *World) TypeByName(name string) *Type { return w.names[foldName(name)] }
 // TypeStamp returns a number that changes whenever a type is added or
 // registered, so that what was compiled against the types can be checked.
 func (w *World) TypeStamp() uint64 { return w.typeStamp }
+
+// Registrations returns the number of registrations that have succeeded.
+func (w *World) Registrations() uint64 { return w.applied }
 
 // World returns the World that t belongs to.
 func (t *Type) World() *World { return t.w }

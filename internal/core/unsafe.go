@@ -21,9 +21,13 @@ func Addr[T any](v *T) Pointer { return Pointer(v) }
 // SliceAt returns the n values at p, or nil if p is nil.
 func SliceAt[T any](p Pointer, n int) []T {
 	if p == nil {
-		return nil
+		n = 0
 	}
-	return unsafe.Slice((*T)(p), n)
+	// Not unsafe.Slice, whose checks cost more than a short chunk's loop.
+	return *(*[]T)(Pointer(&struct {
+		p        Pointer
+		len, cap int
+	}{p, n, n}))
 }
 
 // SizeOf returns the size of a T.
