@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
 	"github.com/muster/muster/view"
@@ -213,6 +214,9 @@ func TestRemovalsThatNobodyNeedsAreForgotten(t *testing.T) {
 }
 
 func TestASystemFarBehindIsToldThatItMissedRemovals(t *testing.T) {
+	if testenv.Race {
+		t.Skip("large, and uses one goroutine")
+	}
 	g := newGame(t)
 	g.trackHealth()
 	var seen int

@@ -2,6 +2,7 @@ package system_test
 
 import (
 	"errors"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -123,4 +124,16 @@ func allocatesNothing(t *testing.T, f func()) {
 func onBothStorages(t *testing.T, test func(*testing.T, ...registry.TypeOption)) {
 	t.Run("table", func(t *testing.T) { test(t) })
 	t.Run("sparse", func(t *testing.T) { test(t, registry.Sparse()) })
+}
+
+// TestMain seeds the property tests. Pass -rapid.seed=0 for a random seed.
+func TestMain(m *testing.M) {
+	settings := map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"}
+	if testenv.Race {
+		settings["rapid.checks"] = "30"
+	}
+	for name, value := range settings {
+		check(flag.Set(name, value))
+	}
+	m.Run()
 }

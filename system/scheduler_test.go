@@ -49,8 +49,8 @@ func TestBadSpecsAreRefused(t *testing.T) {
 	g := newGame(t, system.WithFixedStep(ms))
 	g.add(system.Spec{Name: "a"})
 	for cause, spec := range map[string]system.Spec{
-		"Name is empty":     {Run: idle},
-		"Run is nil":        {Name: "b"},
+		"no Name":           {Run: idle},
+		"no Run":            {Name: "b"},
 		"taken":             {Name: "a", Run: idle, Phase: system.AI},
 		"Phase(11)":         {Name: "b", Run: idle, Phase: 11},
 		"Phase(-1)":         {Name: "b", Run: idle, Phase: -1},

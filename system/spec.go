@@ -42,13 +42,13 @@ type Spec struct {
 func (spec *Spec) validate() error {
 	switch {
 	case spec.Name == "":
-		return errors.New("Name is empty")
+		return errors.New("the Spec has no Name")
 	case spec.Run == nil:
-		return errors.New("Run is nil")
+		return errors.New("the Spec has no Run")
 	case !spec.Phase.valid():
 		return fmt.Errorf("%v is not a phase", spec.Phase)
 	case spec.Every < 0:
-		return fmt.Errorf("Every is negative (%v)", spec.Every)
+		return fmt.Errorf("the period Every is negative (%v)", spec.Every)
 	}
 	return nil
 }

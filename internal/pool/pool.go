@@ -54,6 +54,9 @@ func (g *Group) Run(workers, tasks int, job Job) (failure *Panic) {
 	if g.help == nil {
 		g.help, g.idle.L = g.helper, &g.mu
 	}
+	if workers > 1 && tasks > 1 {
+		stocked.Do(stock)
+	}
 	g.mu.Lock()
 	g.job, g.tasks = job, int64(tasks)
 	g.next.Store(0)
@@ -68,6 +71,21 @@ func (g *Group) Run(workers, tasks int, job Job) (failure *Panic) {
 	defer func() { failure = g.wait() }() // also if a task ends this goroutine
 	g.work(0)
 	return nil
+}
+
+var stocked sync.Once
+
+// stock gives the runtime enough spare goroutines at once. Each processor keeps
+// up to 64 ended ones to itself, and helpers start on one and end on another, so
+// otherwise the first hundreds of frames would each allocate one.
+func stock() {
+	var release, ended sync.WaitGroup
+	release.Add(1)
+	for range 64 * (1 + min(runtime.GOMAXPROCS(0), 32)) {
+		ended.Go(release.Wait)
+	}
+	release.Done()
+	ended.Wait()
 }
 
 func (g *Group) wait() *Panic {
