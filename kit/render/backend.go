@@ -13,6 +13,9 @@ import (
 // is good until End, and each Item and slice until the call returns. A *Mesh
 // is the one given to [Renderer.SetMesh], so it can key a cache of buffers.
 //
+// Opaque items arrive near to far, so a back end with no depth buffer has to
+// reorder them. Transparent ones, which include all sprites, arrive far to near.
+//
 // Colours run from 0 to 1, with alpha not premultiplied.
 type Backend interface {
 	// Size returns the size of the target in pixels.

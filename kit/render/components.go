@@ -77,7 +77,8 @@ type Light struct {
 	Type      LightType
 	Color     mgl32.Vec3
 	Intensity float32
-	// Range is the distance at which a Point or Spot light has faded out.
+	// Range is the distance at which a Point or Spot light has faded out. The
+	// image back end fades it as (1 - distance/Range)².
 	Range float32
 	// SpotAngle is the full width of a Spot light's cone in degrees, and
 	// SpotInnerAngle that of the part at full strength.

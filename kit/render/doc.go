@@ -27,6 +27,6 @@
 //
 // # Writing a back end
 //
-// Implement [Backend]. A 2D engine needs little more than [Scene.Project] on
-// the corners of each [Quad].
+// Implement [Backend]. For sprites, a 2D engine needs little more than
+// [Scene.Project] on the corners of each [Quad].
 package render

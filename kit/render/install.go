@@ -43,7 +43,20 @@ func Install(s *system.Scheduler, r *Renderer) error {
 		return r.Draw(f.World, f.Alpha)
 	}
 	return errors.Join(
-		s.Add(system.Spec{Name: "render.record", Phase: system.PrePhysics, Priority: math.MinInt, Run: record}),
+		s.Add(system.Spec{Name: "render.record", Phase: firstFixedPhase(s), Priority: math.MinInt, Run: record}),
 		s.Add(system.Spec{Name: "render.draw", Phase: system.Render, Run: draw}),
 	)
+}
+
+// firstFixedPhase returns the phase that a step begins with, if there is one.
+func firstFixedPhase(s *system.Scheduler) system.Phase {
+	for p := system.PrePhysics; p <= system.PostRender; p++ {
+		if s.IsFixed(p) {
+			return p
+		}
+	}
+	if s.IsFixed(system.Unphased) {
+		return system.Unphased
+	}
+	return system.PrePhysics
 }

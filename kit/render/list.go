@@ -70,7 +70,7 @@ func (l *drawList) sorted() []sortKey {
 	for _, k := range l.order {
 		varying |= k.bits ^ l.order[0].bits
 	}
-	l.spare = affine.Resize(l.spare, len(l.order))
+	l.spare = slices.Grow(l.spare[:0], len(l.order))[:len(l.order)]
 	for shift := 0; varying>>shift != 0; shift += digit {
 		if varying>>shift&mask == 0 {
 			continue

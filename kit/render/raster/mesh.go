@@ -3,6 +3,7 @@ package raster
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -28,7 +29,7 @@ func (c *Canvas) DrawMesh(item *render.Item, m *render.Mesh) {
 	model := affine.FromMat4(item.Matrix)
 	place := newPlacer(&model)
 	c.surface.mirrored = place.mirrored
-	c.vertices = affine.Resize(c.vertices, len(m.Positions))
+	c.vertices = slices.Grow(c.vertices[:0], len(m.Positions))[:len(m.Positions)]
 	for i := range c.vertices {
 		if len(item.Bones) > 0 && len(m.Joints) > 0 {
 			skin := blendBones(item.Bones, m.Joints[i], m.Weights[i])
@@ -71,7 +72,7 @@ func fits(m *render.Mesh) bool {
 
 // DrawQuads draws the quads in order.
 func (c *Canvas) DrawQuads(item *render.Item, quads []render.Quad) {
-	c.vertices = affine.Resize(c.vertices, 4)
+	c.vertices = slices.Grow(c.vertices[:0], 4)[:4]
 	v := c.vertices
 	for i := range quads {
 		q := &quads[i]
