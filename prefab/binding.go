@@ -22,6 +22,7 @@ type binding struct {
 	version, stamp uint64 // the library's and the World's, when last compared
 	world          *core.World
 	owner          libraryID
+	next           *binding
 	live           bool
 
 	registrations uint64
@@ -53,18 +54,24 @@ func (b *binding) recentFor(name string) (r *recentSpawn, found bool) {
 	return r, r.name == name && r.template != nil
 }
 
-type bindings struct{ all []*binding }
+// bindings returns w's first binding, or nil. The others follow it through next.
+func bindings(w *core.World) *binding { return core.As[binding](*w.Prefabs()) }
 
 func (l *Library) binding(w *registry.World) *binding {
-	held := core.Attached[bindings]((*core.World)(w))
-	for _, b := range held.all {
+	cw := (*core.World)(w)
+	for b := bindings(cw); b != nil; b = b.next {
 		if b.owner == l.id {
 			return b
 		}
 	}
-	b := &binding{world: (*core.World)(w), owner: l.id, live: l.live}
-	held.all = append(slices.DeleteFunc(held.all, func(b *binding) bool { return b.owner.Value() == nil }), b)
-	return b
+	first := &binding{world: cw, owner: l.id, live: l.live, next: bindings(cw)}
+	for b := first; b != nil; b = b.next {
+		for b.next != nil && b.next.owner.Value() == nil { // its library is gone
+			b.next = b.next.next
+		}
+	}
+	*cw.Prefabs() = core.Addr(first)
+	return first
 }
 
 // current returns a compiler for the files and types of now. l must be locked.

@@ -21,7 +21,7 @@ import (
 func (l *Library) Spawn(w *registry.World, name string, o ...Overrides) (registry.Entity, error) {
 	cw := (*core.World)(w)
 	if len(o) == 0 && !cw.Shared() && cw.Room() > 0 {
-		for _, b := range core.Attached[bindings](cw).all {
+		for b := bindings(cw); b != nil; b = b.next {
 			if b.owner != l.id || !b.upToDate(l) {
 				continue
 			}

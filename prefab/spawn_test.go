@@ -3,12 +3,16 @@ package prefab_test
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
+	"weak"
 
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/view"
@@ -200,13 +204,32 @@ func TestSpawnN(t *testing.T) {
 	})
 }
 
+func TestSpawnWhileShared(t *testing.T) {
+	g := newGame(t)
+	g.load(ship...)
+	p, err := g.lib.Compile(g.w, "Cannon")
+	g.must(err)
+	g.spawn("Cannon")
+	g.spawn("Cannon")
+	(*core.World)(g.w).Share(false)
+	_, byName := g.lib.Spawn(g.w, "Cannon")
+	_, byHandle := p.Spawn()
+	for _, err := range []error{byName, byHandle, p.SpawnN(1, nil), p.Reserve(1)} {
+		if !errors.Is(err, core.ErrShared) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestSpawnAllocatesNothing(t *testing.T) {
+	if testenv.Race {
+		t.Skip("the race detector allocates")
+	}
 	onBoth(t, func(g *game) {
 		g.load(ship...)
 		for _, name := range []string{"Cannon", "Ship"} {
 			p, err := g.lib.Compile(g.w, name)
 			g.must(err)
-			g.must(p.Reserve(4000))
 			spawn := func() {
 				g.w.Reset()
 				for range 500 {
@@ -219,6 +242,25 @@ func TestSpawnAllocatesNothing(t *testing.T) {
 			if n := testing.AllocsPerRun(1, spawn); n != 0 || g.w.Len() < 2000 {
 				g.Errorf("%s: %v allocations", name, n)
 			}
+		}
+	})
+}
+
+func TestReserve(t *testing.T) {
+	onBoth(t, func(g *game) {
+		g.load(ship...)
+		for _, name := range []string{"Cannon", "Ship"} {
+			p, err := g.lib.Compile(g.w, name)
+			g.must(errors.Join(err, p.Reserve(1000)))
+			first := g.spawn(name)
+			at := registry.Get[health](g.w, first)
+			for range 999 {
+				g.spawn(name)
+			}
+			if registry.Get[health](g.w, first) != at {
+				g.Errorf("the storage of %s grew", name)
+			}
+			g.w.Reset()
 		}
 	})
 }
@@ -261,6 +303,21 @@ func TestOneLibraryManyWorlds(t *testing.T) {
 		has(g, g.spawn("Ship"), health{5, 100})
 	}
 	wg.Wait()
+}
+
+func TestLibraryAndWorldDoNotHoldEachOther(t *testing.T) {
+	a, b := newGame(t, prefab.LiveInstances()), newGame(t, prefab.LiveInstances())
+	a.load(ship...)
+	b.load(ship...)
+	a.w, b.w = b.w, a.w
+	a.spawn("Ship")
+	b.spawn("Ship")
+	world, lib := weak.Make(a.w), weak.Make(b.lib)
+	a.w, b.lib = nil, nil
+	if runtime.GC(); world.Value() != nil || lib.Value() != nil {
+		t.Errorf("World kept: %v; library kept: %v", world.Value() != nil, lib.Value() != nil)
+	}
+	runtime.KeepAlive([]*game{a, b})
 }
 
 func TestOneWorldManyLibraries(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"pgregory.net/rapid"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 )
@@ -123,7 +124,11 @@ func anyRecord(t *rapid.T) record {
 func TestRandomValuesReadBackExactly(t *testing.T) {
 	records := rapid.Custom(anyRecord)
 	g := newGame(t)
-	for seed := range 300 {
+	seeds := 300
+	if testenv.Race {
+		seeds = 30
+	}
+	for seed := range seeds {
 		tree := []registry.Entity{g.w.CreateNamed(awkward.Example(seed))}
 		for i := range 3 {
 			child := g.w.CreateNamed(awkward.Example(1000*i + seed + 1))

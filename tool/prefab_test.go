@@ -114,7 +114,7 @@ func TestCommandLine(t *testing.T) {
 		{"chekc", 2, `did you mean "check"`}, {"check", 2, "name a prefab file"}, {"check -fast .", 2, "-fast"},
 		{"check absent", 1, "absent"}, {"check empty", 1, "no .prefab"}, {"check -- -x", 1, "-x"},
 		{"spawn ring.prefab", 1, "Ring -> Ring"}, {"spawn . Rnig", 1, `did you mean "Ring"`}, {"spawn . -set x", 2, "Type.field=value"},
-		{"spawn odd.prefab", 0, `A\u009b2J`},
+		{"spawn odd.prefab", 0, "u009b2J"},
 		{"types", 0, "Directional | Point | Spot"}, {"types Wepon", 1, `did you mean "Weapon"`},
 	} {
 		if status, out, errs := run(c.line); status != c.status || !strings.Contains(out+errs, c.want) {

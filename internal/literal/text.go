@@ -109,7 +109,7 @@ func Show(s string) string { return strconv.Quote(Shorten(s, 60)) }
 func Printable(s string) string {
 	var b strings.Builder
 	for _, r := range s {
-		if unicode.IsGraphic(r) {
+		if unicode.IsGraphic(r) || r == '\u200c' || r == '\u200d' { // joiners are part of Persian and of emoji
 			b.WriteRune(r)
 		} else {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
