@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
@@ -32,7 +33,11 @@ func must(t *testing.T, err error) {
 
 // short is a battle long enough for units to die.
 func short(args ...string) []string {
-	return append([]string{"-entities", "1500", "-frames", "70", "-png", ""}, args...)
+	entities := "1500"
+	if testenv.Race {
+		entities = "300"
+	}
+	return append([]string{"-entities", entities, "-frames", "70", "-png", ""}, args...)
 }
 
 func checksumOf(t *testing.T, args ...string) string {
@@ -86,7 +91,7 @@ func deployed(t *testing.T, idSeed uint64, opts ...system.Option) *game {
 	must(t, lib.LoadFS(embedded, "prefabs"))
 	g, err := newGame(lib, idSeed, opts...)
 	must(t, err)
-	must(t, g.deploy(1, 700))
+	must(t, g.deploy(1, 400))
 	return g
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/kit/internal/stock/stocktest"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/physics"
@@ -272,10 +273,13 @@ func TestSteadyFramesDoNotAllocate(t *testing.T) {
 	s.Steady(200)
 }
 
-// Walking up from each link would take minutes.
+// Walking up from each link would take a billion steps.
 func TestADeepChainOfCollidersIsWalkedOnce(t *testing.T) {
 	s := newScene(t)
-	const depth = 50_000
+	depth := 50_000
+	if testenv.Race {
+		depth = 5000
+	}
 	tip := s.fixed(v3{0, -2, 0}, ball)
 	top := tip
 	for range depth - 1 {
@@ -283,7 +287,7 @@ func TestADeepChainOfCollidersIsWalkedOnce(t *testing.T) {
 		s.Must(s.W.SetParent(top, link))
 		top = link
 	}
-	root := s.body(v3{0, 2*depth + 0.25, 0}, v3{}, ball, floating)
+	root := s.body(v3{0, 2*float32(depth) + 0.25, 0}, v3{}, ball, floating)
 	s.Must(s.W.SetParent(top, root))
 	s.fixed(v3{}, ground)
 	s.Run(1)
