@@ -78,8 +78,9 @@ func (t *Tree) update(kernel func(*Tree, []run)) {
 	t.built = t.placed
 	clear(t.moved)
 	runs := t.runs
-	// Until something has moved, no parent needs a look.
-	for len(runs) > 0 && runs[0].equals(t.locals) {
+	// Until something has moved, no parent needs a look. For short runs the
+	// kernel's own comparison is quicker all the same.
+	for long := len(runs) < len(t.locals)/8; long && len(runs) > 0 && runs[0].equals(t.locals); {
 		runs = runs[1:]
 	}
 	for len(runs) > 0 {
