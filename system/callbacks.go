@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/pool"
 	"github.com/muster/muster/registry"
 )
@@ -34,7 +35,7 @@ type callback[F any] struct {
 type chain[F any] struct{ first, last *callback[F] }
 
 func (c *callbacks[F]) add(s *Scheduler, e registry.Entity, f F) (cancel func()) {
-	if !s.world.Alive(e) {
+	if !s.core.Changeable(core.ID(e)) {
 		return func() {}
 	}
 	if c.byEntity == nil {
@@ -75,15 +76,6 @@ func (c *callbacks[F]) end(cb *callback[F]) {
 		c.rebuild(c.spare)
 		c.spare = emptied(c.spare)
 	}
-}
-
-// due reports whether cb is to be called. One that was added while its entity
-// was being destroyed gets no notice of the end, and is found here.
-func (c *callbacks[F]) due(s *Scheduler, cb *callback[F]) bool {
-	if cb.live && !s.world.Alive(cb.entity) {
-		c.end(cb)
-	}
-	return cb.live
 }
 
 func (c *callbacks[F]) appendLive(to []*callback[F]) []*callback[F] {
@@ -165,7 +157,7 @@ func (s *Scheduler) runOnUpdate(f *Frame) (err error) {
 		}
 	}()
 	for i, last := 0, c.serial; i < len(c.list) && c.list[i].serial <= last; i = c.after(cb, i) {
-		if cb = c.list[i]; c.due(s, cb) {
+		if cb = c.list[i]; cb.live {
 			cb.f(f, cb.entity)
 		}
 	}

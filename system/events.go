@@ -89,7 +89,7 @@ func (q *Events[T]) SendTo(e registry.Entity, v T) {
 	q.mustBeAlone("SendTo")
 	last := q.subscribers.serial
 	for cb := q.subscribers.byEntity[e].first; cb != nil && cb.serial <= last; cb = cb.next {
-		if q.subscribers.due(q.owner, cb) {
+		if cb.live {
 			cb.f(e, v)
 		}
 	}
