@@ -27,7 +27,8 @@ type game struct {
 	fuel   int
 	trace  []registry.Entity // every visit, in order
 
-	rowsOnly bool // where chunks end depends on capacities, which do not rewind
+	hooks    *hookState // nil for a game without hooks
+	rowsOnly bool       // where chunks end depends on capacities, which do not rewind
 
 	snapshot *registry.Snapshot
 	saved    model
@@ -177,6 +178,8 @@ func (g *game) step() {
 	}
 	e, kind := g.pick(), g.choose(kinds)
 	switch n := g.choose(100); {
+	case g.hooks != nil && (n < 64 || n >= 90):
+		g.hookedStep(e, kind)
 	case n < 14:
 		g.spawn()
 	case n < 17:

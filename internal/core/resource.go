@@ -71,3 +71,7 @@ func Attached[T any](w *World) *T {
 	}
 	return As[T](p)
 }
+
+// Prefabs returns a word that belongs to package prefab, for which [Attached]
+// is too slow. It may be written only while the World is not shared.
+func (w *World) Prefabs() *Pointer { return &w.prefabs }

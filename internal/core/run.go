@@ -50,7 +50,9 @@ func (r *Run) Cut(lo, hi int) Run {
 	cut := *r
 	cut.N, cut.keys = hi-lo, firstKey(r.Slots()[lo:hi])
 	for k, base := range r.Base {
-		cut.Base[k] = Advance(base, uintptr(lo)*r.Stride[k])
+		if base != nil {
+			cut.Base[k] = Advance(base, uintptr(lo)*r.Stride[k])
+		}
 	}
 	return cut
 }

@@ -63,6 +63,9 @@ func (w *World) changeable(id ID) uint32 {
 	return slot
 }
 
+// Changeable reports whether an entity is alive and not being destroyed.
+func (w *World) Changeable(id ID) bool { return w.changeable(id) != 0 }
+
 // Slots returns a number greater than every slot in use.
 func (w *World) Slots() int { return len(w.records) }
 

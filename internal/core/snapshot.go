@@ -75,7 +75,7 @@ func (w *World) Snapshot(s *Snapshot) {
 	}
 	s.family.copyFrom(&w.family)
 	copyDisposers(s.disposers, w.disposers)
-	s.pending.copyFrom(&w.pending)
+	s.pending.copyPending(&w.pending)
 	for i, p := range w.parts {
 		if i == len(s.parts) {
 			s.parts = append(s.parts, nil)
@@ -174,7 +174,7 @@ func (h *hierarchy) copyFrom(src *hierarchy) {
 	h.parents = append(h.parents[:0], src.parents...)
 }
 
-func (p *pending) copyFrom(src *pending) {
+func (p *pending) copyPending(src *pending) {
 	p.touched = append(p.touched[:0], src.touched...)
 	p.stashed = append(p.stashed[:0], src.stashed...)
 	p.vacated = append(p.vacated[:0], src.vacated...)
@@ -215,7 +215,7 @@ func (w *World) Restore(s *Snapshot) error {
 		w.disposers = map[uint32][]*disposer{}
 	}
 	copyDisposers(w.disposers, s.disposers)
-	w.pending.copyFrom(&s.pending)
+	w.copyPending(&s.pending)
 	w.settle()
 	for i, p := range w.parts {
 		if i < len(s.parts) {

@@ -34,6 +34,9 @@ func SliceAt[T any](p Pointer, n int) []T {
 func SizeOf[T any]() uintptr { return unsafe.Sizeof(*(*T)(nil)) }
 
 // Advance returns the address offset bytes after p, in the same block of memory.
+// The compiler takes the result to be non-nil, even for a nil p and no offset. A
+// row loop may advance an absent column all the same, because what it hands out
+// is either that result or the column's base, of which the compiler knows nothing.
 func Advance(p Pointer, offset uintptr) Pointer { return unsafe.Add(p, offset) }
 
 func firstKey(keys []uint32) Pointer { return Pointer(unsafe.SliceData(keys)) }

@@ -38,6 +38,7 @@ type World struct {
 	attached    attachments
 	parts       []Part
 	adoptions   uint64
+	prefabs     Pointer
 }
 
 // NewWorld returns an empty World with room for capacity entities.

@@ -50,7 +50,9 @@ var Bulk = []Workload{
 
 // Every component is two float64s.
 type (
-	Position     struct{ X, Y float64 }
+	// Position is what the loops write.
+	Position struct{ X, Y float64 }
+	// Velocity is what they read.
 	Velocity     struct{ X, Y float64 }
 	extra[_ any] struct{ X, Y float64 }
 

@@ -1,0 +1,50 @@
+// Hello spawns a prefab and moves it until it leaves the field.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"strings"
+	"time"
+
+	"github.com/muster/muster/prefab"
+	"github.com/muster/muster/registry"
+	"github.com/muster/muster/system"
+	"github.com/muster/muster/view"
+)
+
+type Position struct{ X, Y float32 }
+type Velocity struct{ X, Y float32 }
+
+const arrow = `name = Arrow
+component = Position
+component = Velocity: 40 / 5`
+
+func move(f *system.Frame) error {
+	for e, row := range view.Of2[Position, Velocity](f.World).All() {
+		pos, vel := row.Get()
+		pos.X, pos.Y = pos.X+vel.X*f.Dt, pos.Y+vel.Y*f.Dt
+		if pos.X > 100 {
+			fmt.Println(f.World.Name(e), "leaves at", *pos)
+			f.World.Destroy(e) // any change is allowed inside a loop
+		}
+	}
+	return nil
+}
+
+func main() {
+	w, lib := registry.NewWorld(), prefab.NewLibrary()
+	s := system.NewScheduler(w)
+	_, err1 := registry.Register[Position](w, "Position")
+	_, err2 := registry.Register[Velocity](w, "Velocity")
+	err3 := lib.Load("arrow.prefab", strings.NewReader(arrow))
+	_, err4 := lib.Spawn(w, "Arrow")
+	err := errors.Join(err1, err2, err3, err4, s.Add(system.Spec{Name: "move", Phase: system.Physics, Run: move}))
+	for err == nil && w.Len() > 0 {
+		err = s.Update(time.Second) // prints: Arrow leaves at {120 15}
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}

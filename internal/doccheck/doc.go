@@ -1,0 +1,2 @@
+// Package doccheck tests the manual against the code.
+package doccheck

@@ -1,0 +1,46 @@
+package view_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// When the compiler stops inlining a fast path, everything still works at a
+// fraction of the speed. So this lists the calls that are left in each.
+func TestFastPathsAreInlined(t *testing.T) {
+	run := func(args ...string) string {
+		out, err := exec.Command("go", args...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("go %v: %v\n%s", args, err, out)
+		}
+		return string(out)
+	}
+	program := filepath.Join(t.TempDir(), "inlined.exe")
+	run("build", "-o", program, "./testdata/inlined")
+
+	loop := []string{"Exit", "Holds", "Next", "Open", "settle"}
+	call := regexp.MustCompile(`\sCALL (\S+)`)
+	for function, allowed := range map[string][]string{
+		"rows": loop, "rows8": loop, "each": loop, "chunks": loop,
+		"get": {"Find"}, "getByType": {"Find"},
+	} {
+		calls := 0
+		for _, m := range call.FindAllStringSubmatch(run("tool", "objdump", "-s", `^main\.`+function+"$", program), -1) {
+			name := strings.TrimSuffix(m[1][strings.LastIndex(m[1], ".")+1:], "(SB)")
+			switch {
+			case strings.HasPrefix(m[1], "runtime."):
+			case slices.Contains(allowed, name):
+				calls++
+			default:
+				t.Errorf("%s calls %s", function, m[1])
+			}
+		}
+		if calls == 0 {
+			t.Errorf("%s does not make the calls of its slow path", function)
+		}
+	}
+}

@@ -1,0 +1,55 @@
+// Inlined has one function for each fast path. A test reads their machine code.
+package main
+
+import (
+	"github.com/muster/muster/registry"
+	"github.com/muster/muster/view"
+)
+
+type (
+	a struct{ X, Y float64 }
+	b struct{ X float64 }
+)
+
+//go:noinline
+func rows(v view.View2[a, b]) {
+	for _, row := range v.All() {
+		p, q := row.Get()
+		p.X += q.X
+	}
+}
+
+//go:noinline
+func rows8(v view.View8[a, b, int, int8, int16, int32, int64, uint]) (last registry.Entity) {
+	for e, row := range v.All() {
+		p, q, _, _, _, _, _, r := row.Get()
+		p.X, last = q.X+float64(*r), e
+	}
+	return last
+}
+
+//go:noinline
+func each(v view.View2[a, b]) { v.Each(func(_ registry.Entity, p *a, q *b) { p.X += q.X }) }
+
+//go:noinline
+func chunks(v view.View2[a, b]) {
+	for c := range v.Chunks() {
+		p, q := c.Get()
+		p[0].X += q[0].X
+	}
+}
+
+//go:noinline
+func get(c *registry.Component[a], e registry.Entity) *a { return c.Get(e) }
+
+//go:noinline
+func getByType(w *registry.World, e registry.Entity) *a { return registry.Get[a](w, e) }
+
+func main() {
+	w := registry.NewWorld()
+	rows(view.Of2[a, b](w))
+	each(view.Of2[a, b](w))
+	chunks(view.Of2[a, b](w))
+	e := rows8(view.Of8[a, b, int, int8, int16, int32, int64, uint](w))
+	println(get(registry.Type[a](w), e), getByType(w, e))
+}
