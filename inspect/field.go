@@ -1,0 +1,232 @@
+package inspect
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/registry"
+)
+
+// A field past either of these is shown in part, and cannot be edited.
+const (
+	maxItems = 1024
+	maxText  = 8 << 10
+)
+
+type field struct {
+	Name     string   `json:"name"`
+	Type     string   `json:"type"`
+	Text     string   `json:"text"`
+	Editable bool     `json:"editable,omitempty"`
+	Choices  []string `json:"choices,omitempty"`
+	Refs     []ref    `json:"refs,omitempty"`
+}
+
+// fields describes an addressable value: what a prefab can set, and then the
+// fields that a prefab skips.
+func (g *game) fields(v reflect.Value) []field {
+	var list []field
+	for _, f := range literal.Leaves(v.Type()) {
+		list = append(list, g.field(f.Name, f.In(v), !g.readOnly))
+	}
+	params := literal.Fields(v.Type())
+	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
+		name := v.Type().Field(i).Name
+		if name != "_" && !slices.ContainsFunc(params, literal.Field{Index: []int{i}}.Overlaps) {
+			list = append(list, g.field(name, exposed(v.Field(i)), false))
+		}
+	}
+	return list
+}
+
+// exposed lifts the ban on reading an unexported field, which must be addressable.
+func exposed(v reflect.Value) reflect.Value {
+	return reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()
+}
+
+func (g *game) field(name string, v reflect.Value, editable bool) (f field) {
+	f = field{Name: name, Type: label(literal.Describe(v.Type()))}
+	defer func() {
+		if problem := recover(); problem != nil { // in the game's MarshalText or String
+			f.Text = label(fmt.Sprint("panic: ", problem))
+		}
+	}()
+	s := sketch{items: maxRefs * 2}
+	s.value(v, 0)
+	for _, e := range s.entities[:min(len(s.entities), maxRefs)] {
+		f.Refs = append(f.Refs, g.ref(e))
+	}
+	text, exact := prefabSyntax(v)
+	if !exact {
+		text = literal.Printable(s.String())
+	}
+	// A NaN has no exact text, but typing over one loses nothing.
+	f.Text, f.Editable = text, editable && (exact || s.items > 0 && isPlain(v.Type()))
+	if v.Kind() == reflect.Bool && literal.KindOf(v.Type()) == literal.Bool {
+		f.Choices = []string{"false", "true"}
+	} else if names := literal.Names(v.Type()); slices.Contains(names, text) {
+		f.Choices = names
+	}
+	return f
+}
+
+// prefabSyntax returns v as one would type it, unless it cannot be typed or shown.
+func prefabSyntax(v reflect.Value) (text string, ok bool) {
+	w := weigher{items: maxItems, text: maxText}
+	switch {
+	case !w.fits(v, 0):
+		return "", false
+	case literal.IsID(v.Type()) && v.IsZero():
+		return "none", true
+	case literal.KindOf(v.Type()) == literal.Rotation && !v.IsZero():
+		v = reflect.ValueOf(literal.Euler(v))
+	}
+	text, err := literal.Format(v)
+	return text, err == nil && len(text) <= 4*maxText && literal.Printable(text) == text
+}
+
+// isPlain reports whether values of t are made of numbers alone.
+func isPlain(t reflect.Type) bool {
+	switch literal.KindOf(t) {
+	case literal.Float, literal.Rotation:
+		return true
+	case literal.Array, literal.Slice:
+		return t.Elem() != t && t.Elem().Kind() != reflect.Slice && isPlain(t.Elem())
+	case literal.Custom: // such as an enum's value with no name
+		return reflect.Zero(t).CanInt() || reflect.Zero(t).CanUint()
+	default:
+		return false
+	}
+}
+
+// A weigher tells whether values are small enough to format within a frame.
+type weigher struct{ items, text int } // what is left
+
+func (w *weigher) fitsInPrefab(component reflect.Value) bool {
+	return !slices.ContainsFunc(literal.Leaves(component.Type()), func(f literal.Field) bool {
+		return !f.Transient && !w.fits(f.In(component), 0)
+	})
+}
+
+func (w *weigher) fits(v reflect.Value, depth int) bool {
+	if w.items--; w.items < 0 || depth > literal.MaxDepth {
+		return false
+	}
+	switch v.Kind() {
+	case reflect.String:
+		w.text -= v.Len()
+	case reflect.Map:
+		w.items -= v.Len()
+	case reflect.Array, reflect.Slice:
+		for i := range v.Len() {
+			if !w.fits(v.Index(i), depth+1) {
+				return false
+			}
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if !w.fits(v.Field(i), depth+1) {
+				return false
+			}
+		}
+	default:
+	}
+	return w.items >= 0 && w.text >= 0
+}
+
+// A sketch writes the start of any value, and notes the entities in it. It
+// follows no pointer or interface, since other goroutines may own what is there.
+type sketch struct {
+	strings.Builder
+	items    int // how many more values it may write
+	entities []registry.Entity
+}
+
+func (s *sketch) value(v reflect.Value, depth int) {
+	if s.items--; depth > literal.MaxDepth {
+		s.items = 0
+	}
+	switch v.Kind() {
+	case reflect.String:
+		s.WriteString(strconv.Quote(literal.Shorten(v.String(), 200)))
+	case reflect.Array, reflect.Slice:
+		s.list("[]", v.Len(), func(i int) { s.value(v.Index(i), depth+1) })
+	case reflect.Map:
+		s.entries(v, depth)
+	case reflect.Struct:
+		s.structure(v, depth)
+	case reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		switch {
+		case v.IsNil():
+			s.WriteString("nil")
+		case v.Kind() == reflect.Interface:
+			s.WriteString("<" + v.Elem().Type().String() + ">")
+		default:
+			s.WriteString("<" + v.Type().String() + ">")
+		}
+	default:
+		fmt.Fprint(s, v)
+	}
+}
+
+func (s *sketch) list(brackets string, n int, item func(i int)) {
+	s.WriteByte(brackets[0])
+	for i := range n {
+		if i > 0 {
+			s.WriteString(", ")
+		}
+		if s.items <= 0 {
+			fmt.Fprintf(s, "… %d more", n-i)
+			break
+		}
+		item(i)
+	}
+	s.WriteByte(brackets[1])
+}
+
+func (s *sketch) structure(v reflect.Value, depth int) {
+	if !v.CanAddr() { // a map's key or value
+		copied := reflect.New(v.Type()).Elem()
+		copied.Set(v)
+		v = copied
+	}
+	if v.Type() != entityType {
+		s.list("()", v.NumField(), func(i int) { s.value(exposed(v.Field(i)), depth+1) })
+		return
+	}
+	e, _ := reflect.TypeAssert[registry.Entity](v)
+	if e.IsZero() {
+		s.WriteString("none")
+		return
+	}
+	s.WriteString(e.String())
+	s.entities = append(s.entities, e)
+}
+
+// entries writes a small map in a steady order, and only the size of a large one.
+func (s *sketch) entries(v reflect.Value, depth int) {
+	if v.Len() > maxItems/4 {
+		fmt.Fprintf(s, "{%d entries}", v.Len())
+		return
+	}
+	type entry struct {
+		order      string
+		key, value reflect.Value
+	}
+	var entries []entry
+	for key, value := range v.Seq2() {
+		order := sketch{items: 8}
+		order.value(key, depth+1)
+		entries = append(entries, entry{order.String(), key, value})
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.order, b.order) })
+	s.list("{}", len(entries), func(i int) {
+		s.value(entries[i].key, depth+1)
+		s.WriteString(": ")
+		s.value(entries[i].value, depth+1)
+	})
+}

@@ -1,0 +1,14 @@
+package storage
+
+// Bytes returns the size of the set's pages, in use or not. It leaves out
+// whatever the values point to.
+func (s *SparseSet) Bytes() int {
+	const keySize = 4
+	n := pageCells * (len(s.values.pages)*int(s.values.size) + len(s.keys)*keySize)
+	for _, page := range s.index {
+		if page != nil {
+			n += indexCells * keySize
+		}
+	}
+	return n
+}
