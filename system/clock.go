@@ -26,7 +26,7 @@ type beat struct {
 // advance returns the beat for the phases that are not fixed, and how many
 // fixed steps are due.
 func (c *clock) advance(elapsed time.Duration) (b beat, steps int) {
-	b = beat{game: scaled(elapsed, c.scale), real: elapsed, alpha: 1}
+	b = beat{game: scaled(elapsed, c.scale), real: elapsed}
 	switch {
 	case c.singles > 0:
 		c.singles--
@@ -40,10 +40,15 @@ func (c *clock) advance(elapsed time.Duration) (b beat, steps int) {
 		steps = int(min(total/uint64(c.step), uint64(c.maxSteps)))
 		c.remainder = time.Duration(total % uint64(c.step))
 	}
-	if c.step > 0 {
-		b.alpha = float32(float64(c.remainder) / float64(c.step))
-	}
+	b.alpha = c.alpha()
 	return b, steps
+}
+
+func (c *clock) alpha() float32 {
+	if c.step == 0 {
+		return 1
+	}
+	return float32(float64(c.remainder) / float64(c.step))
 }
 
 func scaled(d time.Duration, scale float64) time.Duration {
@@ -77,6 +82,10 @@ func (t *timer) advance(d, period time.Duration) (elapsed time.Duration, due boo
 
 // IsFixed reports whether p runs at a fixed step.
 func (s *Scheduler) IsFixed(p Phase) bool { return p.valid() && s.fixed[p] }
+
+// Alpha returns [Frame.Alpha] as the phases that are not fixed last saw it, for
+// an engine that draws between updates. It is 1 when there is no fixed step.
+func (s *Scheduler) Alpha() float32 { return s.clock.alpha() }
 
 // SetPaused stops or resumes game time, from the next Update on. While paused,
 // Update runs only systems with RealTime and, with a Delta of zero, those of

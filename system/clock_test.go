@@ -44,6 +44,21 @@ func TestFixedStepAndAlpha(t *testing.T) {
 	}
 }
 
+func TestAlphaBetweenUpdates(t *testing.T) {
+	if got := newGame(t).Alpha(); got != 1 {
+		t.Errorf("with no fixed step, Alpha is %v", got)
+	}
+	g := newGame(t, system.WithFixedStep(8*ms))
+	g.ok(g.Update(10 * ms))
+	early, snap := g.Alpha(), g.Snapshot(nil)
+	g.ok(g.Update(4 * ms))
+	g.SetPaused(true)
+	g.ok(g.Update(ms))
+	paused := g.Alpha()
+	g.ok(g.Restore(snap))
+	equal(t, []float32{early, paused, g.Alpha()}, []float32{0.25, 0.75, 0.25})
+}
+
 func TestAFrameOfAnHour(t *testing.T) {
 	for _, long := range []time.Duration{time.Hour, math.MaxInt64} {
 		g := newGame(t, system.WithFixedStep(10*ms))
