@@ -4,12 +4,14 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/kit"
 	"github.com/muster/muster/kit/ai"
 	"github.com/muster/muster/kit/audio"
@@ -66,6 +68,43 @@ func TestRegisterNamesEverything(t *testing.T) {
 	}
 	if g.W.Len() != 0 {
 		t.Errorf("it made %d entities", g.W.Len())
+	}
+}
+
+// A save can hold numbers, text and entities, in exported fields and slices.
+func TestStockTypesArePlainData(t *testing.T) {
+	var check func(path string, typ reflect.Type)
+	check = func(path string, typ reflect.Type) {
+		switch kind := typ.Kind(); {
+		case typ == reflect.TypeFor[registry.Entity](), kind == reflect.String, kind <= reflect.Float64:
+		case kind == reflect.Array, kind == reflect.Slice:
+			check(path, typ.Elem())
+		case kind == reflect.Struct:
+			for f := range typ.Fields() {
+				if f.Tag.Get("save") == "-" {
+					continue
+				}
+				if !f.IsExported() {
+					t.Errorf("%s.%s is not exported", path, f.Name)
+				}
+				check(path+"."+f.Name, f.Type)
+			}
+		default:
+			t.Errorf("%s is a %v", path, kind)
+		}
+	}
+	g, _ := newGame(t)
+	var named []string
+	for _, typ := range (*core.World)(g.W).Types() {
+		if typ.Name() != "" {
+			named = append(named, typ.Name())
+			check(typ.Name(), typ.GoType())
+		}
+	}
+	for _, name := range append([]string{"Gravity", "TriggerVisits"}, stockNames...) {
+		if !slices.Contains(named, name) {
+			t.Errorf("%s has no name to be saved under", name)
+		}
 	}
 }
 
