@@ -6,6 +6,7 @@ package storage
 
 import (
 	"reflect"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -67,6 +68,25 @@ func (l *Layout) alloc(n int) unsafe.Pointer {
 		return unsafe.Pointer(unsafe.SliceData(make([]uint64, words)))
 	}
 	return reflect.MakeSlice(reflect.SliceOf(l.typ), n, n).UnsafePointer()
+}
+
+// columnsMade spreads the addresses that allocColumn returns.
+var columnsMade atomic.Uint32
+
+// allocColumn is alloc for a column. Large blocks all start on a page, where
+// the same row of every column would compete for one set of the cache, and a
+// load from one would wait for a store to another. So each starts a different
+// number of cache lines into its block.
+func (l *Layout) allocColumn(n int) unsafe.Pointer {
+	const line, page = 64, 4096
+	if uint64(l.size)*uint64(n) < page {
+		return l.alloc(n)
+	}
+	skip := uintptr(columnsMade.Add(1)) * 5 * line % page
+	if l.pointers != nil {
+		skip -= skip % l.size
+	}
+	return unsafe.Add(l.alloc(n+int((skip+l.size-1)/l.size)), skip)
 }
 
 // Blocks of bytes that the compiler copies without a call.

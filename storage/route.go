@@ -1,69 +1,106 @@
 package storage
 
-// Invariant for unsafe: as in rows.go. Both columns of a pair have one layout.
-
-import "unsafe"
-
 // A Route moves rows from one [Rows] to another, with the pairing of their
 // columns worked out once.
 type Route struct {
 	from, to *Rows
-	kept     []pair
-	dropped  []*column
+	strips   [3][]stripPair
+	targets  []int
 }
 
-type pair struct{ from, to *column }
+// A stripPair has no destination if its column is dropped.
+type stripPair struct{ from, to *strip }
 
 // NewRoute returns the Route on which column i of from goes to column
 // targets[i] of to, or is dropped if that is negative.
 func NewRoute(from, to *Rows, targets []int) Route {
-	r := Route{from: from, to: to, kept: make([]pair, 0, min(len(from.columns), len(to.columns)))}
-	for i := range from.columns {
-		if c := &from.columns[i]; targets[i] < 0 {
-			r.dropped = append(r.dropped, c)
-		} else {
-			mustMatch(c, &to.columns[targets[i]])
-			r.kept = append(r.kept, pair{c, &to.columns[targets[i]]})
+	r := Route{from: from, to: to, targets: targets}
+	for list := range r.strips {
+		r.strips[list] = make([]stripPair, 0, len(from.strips[list]))
+	}
+	for i, target := range targets {
+		if target >= 0 {
+			mustMatch(&from.columns[i], &to.columns[target])
+		}
+		for list := range r.strips {
+			for j := range from.stripsOf(i, list) {
+				p := stripPair{from: &from.stripsOf(i, list)[j]}
+				if target >= 0 {
+					p.to = &to.stripsOf(target, list)[j]
+				}
+				r.strips[list] = append(r.strips[list], p)
+			}
 		}
 	}
 	return r
 }
 
+// From returns the source.
+func (r *Route) From() *Rows { return r.from }
+
 // Move appends a row to the destination under key and deletes it from the
-// source, as [Rows.Append] and [Rows.Delete] do, and returns their results.
-// The caller must write the columns that the source lacks.
-func (r *Route) Move(row int, key uint32) (at int, moved uint32) {
+// source, as [Rows.Append] and [Rows.Delete] do. The caller must write the
+// columns that the source lacks.
+func (r *Route) Move(row int, key uint32) {
+	last := r.from.deleteKey(row)
+	at := r.to.Append(key)
+	for _, p := range r.strips[0] {
+		shift[bytes16](p, at, row, last)
+	}
+	if !r.from.narrow {
+		return
+	}
+	for _, p := range r.strips[1] {
+		shift[bytes8](p, at, row, last)
+	}
+	for _, p := range r.strips[2] {
+		shift[bytes4](p, at, row, last)
+	}
+	if r.from.whole != nil {
+		r.moveWhole(at, row, last)
+	}
+}
+
+func shift[B any](p stripPair, at, row, last int) {
 	inline(func() {
-		var last int
-		moved, last = r.from.deleteKey(row)
-		if at = r.to.Append(key); !r.from.short {
-			r.moveAny(at, row, last)
-			return
+		from := *p.from
+		cell := (*B)(from.at(row))
+		if p.to != nil {
+			*(*B)(strip{p.to.base, from.stride}.at(at)) = *cell
 		}
-		for _, p := range r.kept {
-			c := *p.from
-			if c.size == 16 {
-				cell := (*bytes16)(unsafe.Add(c.base, row*16))
-				*(*bytes16)(unsafe.Add(p.to.base, at*16)) = *cell
-				*cell = *(*bytes16)(unsafe.Add(c.base, last*16))
-			} else {
-				copyShort(unsafe.Add(p.to.base, uintptr(at)*c.size), c.at(row), c.size)
-				copyShort(c.at(row), c.at(last), c.size)
-			}
-		}
-		for _, c := range r.dropped {
-			copyShort(c.at(row), c.at(last), c.size)
-		}
+		*cell = *(*B)(from.at(last))
 	})
-	return at, moved
 }
 
 //go:noinline
-func (r *Route) moveAny(at, row, last int) {
-	for _, p := range r.kept {
-		p.from.layout.Copy(p.to.at(at), p.from.at(row))
+func (r *Route) moveWhole(at, row, last int) {
+	for _, i := range r.from.whole {
+		if c, target := &r.from.columns[i], r.targets[i]; target >= 0 {
+			c.layout.Copy(r.to.columns[target].at(at), c.at(row))
+		}
 	}
-	r.from.deleteAny(row, last)
+	r.from.deleteWhole(row, last)
+}
+
+// Swap moves every row to a destination that has none, by exchanging the
+// memory of the columns that both have, and reports whether it could: the two
+// must have equal capacities.
+func (r *Route) Swap() bool {
+	from, to := r.from, r.to
+	if to.Len() != 0 || to.Cap() != from.Cap() {
+		return false
+	}
+	for i, target := range r.targets {
+		if c := &from.columns[i]; target >= 0 {
+			c.base, to.columns[target].base = to.columns[target].base, c.base
+		} else {
+			c.layout.release(c.base, from.Len())
+		}
+	}
+	from.keys, to.keys = to.keys, from.keys
+	from.cut()
+	to.cut()
+	return true
 }
 
 // MoveTail moves the source's last n rows, with their keys and in order, and
@@ -76,11 +113,11 @@ func (r *Route) MoveTail(n int) (first int) {
 	if n == 0 {
 		return first
 	}
-	for _, p := range r.kept {
-		p.from.layout.copyN(p.to.at(first), p.from.at(stay), n)
-		p.from.layout.release(p.from.at(stay), n)
-	}
-	for _, c := range r.dropped {
+	for i, target := range r.targets {
+		c := &r.from.columns[i]
+		if target >= 0 {
+			c.layout.copyN(r.to.columns[target].at(first), c.at(stay), n)
+		}
 		c.layout.release(c.at(stay), n)
 	}
 	return first

@@ -18,33 +18,33 @@ import "unsafe"
 type Rows struct {
 	keys    []uint32
 	limit   int
+	strips  [3][]strip
+	narrow  bool  // whether there is more to a row than the widest strips
+	whole   []int // the columns that are not cut into strips
 	columns []column
-	short   bool // whether every column's values are short
 }
 
 type column struct {
-	base   unsafe.Pointer
-	size   uintptr
-	layout *Layout
+	base       unsafe.Pointer
+	size       uintptr
+	layout     *Layout
+	firstStrip [3]int32
 }
 
-func (c column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
+func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
 
 // remove overwrites row with last, and gives last up.
-func (c column) remove(row, last int) {
-	if row != last {
-		c.layout.Copy(c.at(row), c.at(last))
-	}
-	c.layout.release(c.at(last), 1)
-}
-
 // NewRows returns empty Rows with one column for each layout.
 func NewRows(layouts []*Layout) Rows {
-	r := Rows{columns: make([]column, len(layouts)), short: true}
+	r := Rows{columns: make([]column, len(layouts))}
 	for i, l := range layouts {
 		r.columns[i] = column{base: l.alloc(0), size: l.size, layout: l}
-		r.short = r.short && l.short()
+		if !l.stripped() {
+			r.whole = append(r.whole, i)
+		}
 	}
+	r.cut()
+	r.narrow = len(r.strips[1])+len(r.strips[2])+len(r.whole) > 0
 	return r
 }
 
@@ -68,7 +68,7 @@ func (r *Rows) Cap() int { return cap(r.keys) }
 func (r *Rows) Keys() []uint32 { return r.keys }
 
 // Base returns the address of a column's first value. It is never nil, and
-// changes only in [Rows.Resize].
+// changes only in [Rows.Resize] and [Route.Swap].
 func (r *Rows) Base(column int) unsafe.Pointer { return r.columns[column].base }
 
 // Room returns how many rows can be appended: none while the Rows are closed.
@@ -89,7 +89,7 @@ func (r *Rows) Resize(capacity int) {
 	capacity = max(capacity, n)
 	for i := range r.columns {
 		c := &r.columns[i]
-		base := c.layout.alloc(capacity)
+		base := c.layout.allocColumn(capacity)
 		c.layout.copyN(base, c.base, n)
 		c.base = base
 	}
@@ -97,6 +97,7 @@ func (r *Rows) Resize(capacity int) {
 	copy(keys, r.keys)
 	r.keys = keys[:n]
 	r.limit = min(r.limit, capacity)
+	r.cut()
 }
 
 // Append adds a row and returns its number. The caller must write its values.
@@ -117,30 +118,6 @@ func (r *Rows) Extend(n int) []uint32 {
 	return added
 }
 
-// Store writes a row from a struct: column i takes the field at offsets[i].
-func (r *Rows) Store(row int, src unsafe.Pointer, offsets []uintptr) {
-	inline(func() {
-		_ = r.keys[row]
-		if !r.short {
-			r.storeAny(row, src, offsets)
-			return
-		}
-		columns := r.columns[:len(offsets)]
-		for i, off := range offsets {
-			c := &columns[i]
-			storeShort(c.at(row), unsafe.Add(src, off), c.size)
-		}
-	})
-}
-
-//go:noinline
-func (r *Rows) storeAny(row int, src unsafe.Pointer, offsets []uintptr) {
-	for i, off := range offsets {
-		c := &r.columns[i]
-		c.layout.Copy(c.at(row), unsafe.Add(src, off))
-	}
-}
-
 // Fill sets one column to the value at src, in every row from first on.
 func (r *Rows) Fill(column, first int, src unsafe.Pointer) {
 	if n := len(r.keys[first:len(r.keys)]); n > 0 {
@@ -149,35 +126,47 @@ func (r *Rows) Fill(column, first int, src unsafe.Pointer) {
 	}
 }
 
-// Delete removes a row by moving the last row into its place, and returns the
-// key that the last row had.
-func (r *Rows) Delete(row int) (moved uint32) {
+// LastKey returns the key of the last row, which is the one that a deletion moves.
+func (r *Rows) LastKey() uint32 { return r.keys[len(r.keys)-1] }
+
+// Delete removes a row by moving the last row into its place.
+func (r *Rows) Delete(row int) {
 	inline(func() {
-		var last int
-		if moved, last = r.deleteKey(row); !r.short {
-			r.deleteAny(row, last)
+		last := r.deleteKey(row)
+		for _, s := range r.strips[0] {
+			move[bytes16](s.at(row), s.at(last))
+		}
+		if !r.narrow {
 			return
 		}
-		for _, c := range r.columns {
-			copyShort(c.at(row), c.at(last), c.size)
+		for _, s := range r.strips[1] {
+			move[bytes8](s.at(row), s.at(last))
+		}
+		for _, s := range r.strips[2] {
+			move[bytes4](s.at(row), s.at(last))
+		}
+		if r.whole != nil {
+			r.deleteWhole(row, last)
 		}
 	})
-	return moved
 }
 
-func (r *Rows) deleteKey(row int) (moved uint32, last int) {
+func (r *Rows) deleteKey(row int) (last int) {
 	keys := r.keys
 	last = len(keys) - 1
-	moved = keys[last]
-	keys[row] = moved
+	keys[row] = keys[last]
 	r.keys = r.keys[:last]
-	return moved, last
+	return last
 }
 
 //go:noinline
-func (r *Rows) deleteAny(row, last int) {
-	for i := range r.columns {
-		r.columns[i].remove(row, last)
+func (r *Rows) deleteWhole(row, last int) {
+	for _, i := range r.whole {
+		c := &r.columns[i]
+		if row != last {
+			c.layout.Copy(c.at(row), c.at(last))
+		}
+		c.layout.release(c.at(last), 1)
 	}
 }
 

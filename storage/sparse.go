@@ -111,36 +111,31 @@ func (s *SparseSet) Reserve(n, keys int) {
 
 // Delete removes key by moving the last value into its cell, and reports
 // whether it was there. The set must have no holes.
-func (s *SparseSet) Delete(key uint32) (found bool) {
-	inline(func() {
-		if cell := s.Find(key); cell >= 0 {
-			found = true
-			s.moveLast(cell)
-			*s.entry(key) = 0
-		}
-	})
-	return found
+func (s *SparseSet) Delete(key uint32) bool {
+	cell := s.Find(key)
+	if cell < 0 {
+		return false
+	}
+	s.moveLast(cell)
+	*s.entry(key) = 0
+	return true
 }
 
 func (s *SparseSet) moveLast(cell int) {
-	inlineMiddle(func() {
+	inline(func() {
 		last := s.values.n - 1
 		s.values.n = last
 		key := *s.key(last)
 		*s.key(cell) = key
 		*s.entry(key) = uint32(cell + 1)
-		if l := s.values.layout; l.short() {
-			copyShort(s.At(cell), s.At(last), l.size)
-		} else if l.size != 0 {
-			s.moveValue(cell, last)
+		switch l, to, from := s.values.layout, s.At(cell), s.At(last); {
+		case l.plain == 16:
+			move[bytes16](to, from)
+		case l.size != 0:
+			l.Copy(to, from)
+			l.release(from, 1)
 		}
 	})
-}
-
-//go:noinline
-func (s *SparseSet) moveValue(cell, last int) {
-	s.values.layout.Copy(s.At(cell), s.At(last))
-	s.values.layout.release(s.At(last), 1)
 }
 
 // Vacate removes the key in a cell without moving anything. The cell keeps its

@@ -26,10 +26,12 @@ func column[T any](r *storage.Rows, i int) []T { return unsafe.Slice((*T)(r.Base
 
 func filled(n int) *storage.Rows {
 	r := storage.NewRows([]*storage.Layout{numbers, words})
+	source := storage.NewSource(&r, []uintptr{0, unsafe.Offsetof(record{}.Word)})
 	r.Resize(n)
 	for i := range n {
 		v := record{int64(i), strconv.Itoa(i)}
-		r.Store(r.Append(uint32(i)), unsafe.Pointer(&v), []uintptr{0, unsafe.Offsetof(v.Word)})
+		r.Append(uint32(i))
+		source.Store(unsafe.Pointer(&v))
 	}
 	return &r
 }
@@ -48,9 +50,7 @@ func wantRows(t *testing.T, r *storage.Rows, wordColumn int, keys ...uint32) {
 
 func TestRowsKeepValuesWithTheirKeys(t *testing.T) {
 	r := filled(5)
-	if moved := r.Delete(1); moved != 4 {
-		t.Fatalf("Delete moved key %d", moved)
-	}
+	r.Delete(1)
 	r.Resize(100)
 	twin := r.Like()
 	twin.CopyFrom(r)
@@ -69,6 +69,12 @@ func TestRoutes(t *testing.T) {
 	route.MoveTail(2)
 	wantRows(t, from, 1, 4, 1)
 	wantRows(t, &to, 0, 0, 2, 3)
+	refused := !route.Swap()
+	if to.Clear(); !refused || !route.Swap() {
+		t.Fatal("Swap must work exactly when the destination is empty")
+	}
+	wantRows(t, from, 1)
+	wantRows(t, &to, 0, 4, 1)
 
 	defer func() {
 		if recover() == nil {

@@ -143,7 +143,15 @@ func (t *Type) moveAll(from *archetype.Table) (to *archetype.Table, first int) {
 	w := t.w
 	e := w.toggle(from.ID(), t)
 	w.grow(e.To, from.Len())
-	first = e.MoveTail(from.Len())
+	if e.To.Len() == 0 && e.To.Cap() < from.Cap() && 2*from.Len() >= from.Cap() {
+		w.resize(e.To, from.Cap())
+	}
+	if e.Swap() {
+		w.rebase(from)
+		w.rebase(e.To)
+	} else {
+		first = e.MoveTail(from.Len())
+	}
 	id := e.To.ID()
 	for i, slot := range e.To.Keys()[first:] {
 		w.recordAt(slot).put(id, first+i)

@@ -15,8 +15,9 @@ func (t *Type) Add(id ID) Pointer {
 				return t.addLater(r, slot)
 			}
 			if e.To.Room() > 0 {
+				p := Advance(t.bases[e.To.ID()-t.first], uintptr(e.To.Len())*t.size)
 				w.move(r, slot, e)
-				return Advance(t.bases[e.To.ID()-t.first], uintptr(r.row)*t.size)
+				return p
 			}
 		case t.sparse:
 			return t.addSparse(r, slot)
@@ -164,8 +165,8 @@ func (w *World) relocate(slot uint32, e *archetype.Edge) {
 func (w *World) move(r *record, slot uint32, e *archetype.Edge) {
 	inline(func() {
 		row := r.row
-		at, moved := e.Move(int(row), slot)
-		w.recordAt(moved).row = row
-		r.put(e.To.ID(), at)
+		w.recordAt(e.From().LastKey()).row = row
+		r.put(e.To.ID(), e.To.Len())
+		e.Move(int(row), slot)
 	})
 }

@@ -9,9 +9,10 @@ func (w *World) Destroy(id ID, deep bool) bool {
 				return w.destroyLater(r, slot, deep)
 			}
 			if w.canFree() {
-				row := r.row
-				w.recordAt(w.tables[r.table()].Delete(int(row))).row = row
+				row, table := r.row, w.tables[r.table()]
+				w.recordAt(table.LastKey()).row = row
 				w.freeSlot(r, slot)
+				table.Delete(int(row))
 				return true
 			}
 		}
@@ -98,8 +99,9 @@ func (w *World) destroyInOrder(slot uint32, deep bool) {
 func (w *World) erase(slot uint32) {
 	w.strip(slot)
 	if r := &w.records[slot]; w.depth.Load() == 0 {
-		row := r.row
-		w.records[w.tables[r.table()].Delete(int(row))].row = row
+		table := w.tables[r.table()]
+		w.records[table.LastKey()].row = r.row
+		table.Delete(int(r.row))
 	} else {
 		w.touch(slot, 0)
 	}

@@ -6,16 +6,20 @@ import "math/bits"
 // size, which is a constant once this is inlined into typed code.
 func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 	inline(func() {
+		var row uint32
 		if records, slot := t.w.records, uint(uint32(id.lo)); slot < uint(len(records)) {
 			r := &records[slot]
 			if i := uint(r.state>>tableShift - t.first); r.id == id && i < uint(len(t.window)) {
-				if p = t.window[i]; p != nil {
-					p = Advance(p, uintptr(r.row)*size)
-					return
-				}
+				p, row = t.window[i], r.row
 			}
 		}
-		p = t.Find(id)
+		// With one way into the slow path, the caller's registers are saved there
+		// and not on every call.
+		if p != nil {
+			p = Advance(p, uintptr(row)*size)
+		} else {
+			p = t.Find(id)
+		}
 	})
 	return p
 }

@@ -74,24 +74,24 @@ func (w *World) moveTouched() {
 	touched := w.touched
 	for i := len(touched) - 1; i >= 0; i-- {
 		e := &touched[i]
-		row := e.row
-		var moved uint32
+		row, from := e.row, w.tables[e.from]
+		moved := from.LastKey()
 		switch e.to {
 		case 0:
-			moved = w.tables[e.from].Delete(int(row))
+			from.Delete(int(row))
 		case e.from:
 			moved = e.slot
-			w.tables[e.from].Keys()[row] = moved
+			from.Keys()[row] = moved
 			w.records[moved].put(e.from, int(row))
 		default:
 			if e.from != edgeFrom || e.to != edge.To.ID() {
-				edgeFrom, edge = e.from, w.graph.Between(w.tables[e.from], w.tables[e.to])
+				edgeFrom, edge = e.from, w.graph.Between(from, w.tables[e.to])
 			}
 			if edge.To.Room() <= 0 {
 				w.grow(edge.To, 1)
 			}
-			var at int
-			at, moved = edge.Move(int(row), e.slot)
+			at := edge.To.Len()
+			edge.Move(int(row), e.slot)
 			w.recordAt(e.slot).put(e.to, at)
 			for next := e.stash; next != 0; {
 				s := &w.stashed[next-1]

@@ -5,13 +5,15 @@ import (
 	"reflect"
 
 	"github.com/muster/muster/archetype"
+	"github.com/muster/muster/storage"
 )
 
 // A Shape is a set of component types whose values lie in one struct.
 type Shape struct {
 	w       *World
 	table   *archetype.Table
-	quick   uint64    // the World's typeStamp, if a spawn needs only the table
+	quick   uint64 // the World's typeStamp, if a spawn needs only the table
+	source  storage.Source
 	offsets []uintptr // by column of table
 	stamp   uint64    // the World's typeStamp when it was compiled
 	parts   []part
@@ -71,6 +73,7 @@ func (s *Shape) compile() {
 			s.offsets[column] = p.offset
 		}
 	}
+	s.source = storage.NewSource(&s.table.Rows, s.offsets)
 	s.stamp, s.quick, s.edges = w.typeStamp, 0, [2]shapeEdges{}
 	if s.sparse == nil && !s.watched {
 		s.quick = s.stamp
@@ -86,8 +89,8 @@ func (s *Shape) Spawn(src Pointer) ID {
 	if w.depth.Load() != 0 {
 		s.noteBirth()
 	}
-	id, row := w.issue(t)
-	t.Store(row, src, s.offsets)
+	id, _ := w.issue(t)
+	s.source.Store(src)
 	return id
 }
 
@@ -109,9 +112,20 @@ func (s *Shape) place(src Pointer) ID {
 	s.compile()
 	t := w.admit(s.table, 1)
 	id, row := w.issue(t)
-	t.Store(row, src, s.offsets)
+	if t == s.table {
+		s.source.Store(src)
+	} else {
+		s.fill(t, row, src)
+	}
 	s.complete(uint32(id.lo), src)
 	return id
+}
+
+// fill writes the rows of s's table, or a spill table of it, from first on.
+func (s *Shape) fill(t *archetype.Table, first int, src Pointer) {
+	for column, offset := range s.offsets {
+		t.Fill(column, first, Advance(src, offset))
+	}
 }
 
 // complete gives a new entity its sparse components, and logs the additions.
@@ -175,9 +189,7 @@ func (s *Shape) SpawnN(n int, src Pointer, ids []ID) {
 	t := w.admit(s.table, n)
 	first := t.Len()
 	w.issueMany(t, n)
-	for column, offset := range s.offsets {
-		t.Fill(column, first, Advance(src, offset))
-	}
+	s.fill(t, first, src)
 	slots := t.Keys()[first:]
 	for i := range ids {
 		ids[i] = w.records[slots[i]].id

@@ -45,8 +45,10 @@ func keyAt(keys Pointer, i int) uint32 { return *(*uint32)(unsafe.Add(keys, i*4)
 
 // recordAt is &w.records[slot] for a slot known to be in range. With no bounds
 // check, the compiler can drop a look-up whose result goes unused.
-func (w *World) recordAt(slot uint32) *record {
-	return (*record)(unsafe.Add(Pointer(unsafe.SliceData(w.records)), uintptr(slot)*unsafe.Sizeof(record{})))
+func (w *World) recordAt(slot uint32) *record { return unsafe.SliceData(w.records).plus(slot) }
+
+func (r *record) plus(slots uint32) *record {
+	return (*record)(unsafe.Add(Pointer(r), uintptr(slots)*unsafe.Sizeof(record{})))
 }
 
 // present is the address of every value of size zero.
