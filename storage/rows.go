@@ -129,10 +129,17 @@ func (r *Rows) Fill(column, first int, src unsafe.Pointer) {
 // LastKey returns the key of the last row, which is the one that a deletion moves.
 func (r *Rows) LastKey() uint32 { return r.keys[len(r.keys)-1] }
 
-// Delete removes a row by moving the last row into its place.
-func (r *Rows) Delete(row int) {
+// Delete removes a row by moving the last row into its place, and returns the
+// key that the last row had.
+func (r *Rows) Delete(row int) (moved uint32) {
 	inline(func() {
-		last := r.deleteKey(row)
+		keys := r.keys
+		last := len(keys) - 1
+		moved, r.keys = keys[last], r.keys[:last]
+		if row == last && r.whole == nil {
+			return
+		}
+		keys[row] = moved
 		for _, s := range r.strips[0] {
 			move[bytes16](s.at(row), s.at(last))
 		}
@@ -149,6 +156,7 @@ func (r *Rows) Delete(row int) {
 			r.deleteWhole(row, last)
 		}
 	})
+	return moved
 }
 
 func (r *Rows) deleteKey(row int) (last int) {

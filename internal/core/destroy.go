@@ -10,9 +10,10 @@ func (w *World) Destroy(id ID, deep bool) bool {
 			}
 			if w.canFree() {
 				row, table := r.row, w.tables[r.table()]
-				w.recordAt(table.LastKey()).row = row
 				w.freeSlot(r, slot)
-				table.Delete(int(row))
+				if moved := table.Delete(int(row)); moved != slot {
+					w.recordAt(moved).row = row
+				}
 				return true
 			}
 		}

@@ -18,6 +18,7 @@ type plan struct {
 	literals   []literal   // one for each term
 	clauses    [][]literal // all of them
 	rowClauses [][]literal // those that a table alone may not decide
+	probes     []probe     // rowClauses in a simpler form, or nil
 	drivers    []*Type     // sparse types that every match has
 	link       *literal    // a link that every match has
 	scattered  bool        // whether any column is sparse
@@ -131,6 +132,7 @@ func (q *query) newPlan() *plan {
 			p.link = l
 		}
 	}
+	p.probes = probesFor(p.rowClauses)
 	p.plain = p.rowClauses == nil && !p.scattered
 	return p
 }

@@ -51,6 +51,9 @@ func (c *Cursor) leaveWholeTables() {
 }
 
 func (c *Cursor) search() bool {
+	if c.seen == c.w.version && c.sieve() {
+		return true
+	}
 	if c.phase == closed || !c.w.Resume(c.hold) {
 		c.phase = closed
 		return false
@@ -196,22 +199,7 @@ func (c *Cursor) handOutOne(slot uint32) {
 // locate points the Run at an entity's values.
 func (c *Cursor) locate(slot uint32) {
 	c.first = c.w.records[slot]
-	for k, t := range c.judge.columns {
-		var p Pointer
-		switch {
-		case t == nil:
-		case t.sparse:
-			cell := t.set.Find(slot)
-			if c.cells[k] = int32(cell); cell >= 0 {
-				p = t.set.At(cell)
-			}
-		default:
-			p = t.At(slot)
-		}
-		if c.Base[k], c.Stride[k] = p, 0; p != nil {
-			c.Stride[k] = t.size
-		}
-	}
+	c.pointAt(slot)
 }
 
 // handOut makes the longest Run that it may from the start of keys, which is
@@ -232,6 +220,11 @@ func (c *Cursor) handOut(keys []uint32, origin int) {
 		}
 		c.hard = c.w.hard - 1
 	}
+	c.finishRun(keys, n, origin)
+}
+
+// finishRun makes the Run the first n of keys, which is at pos.
+func (c *Cursor) finishRun(keys []uint32, n, origin int) {
 	if n == c.window && n < 1<<24 {
 		c.window *= 2
 	}
