@@ -8,7 +8,10 @@ import (
 
 // A Bundle handles several components at once. Each field of the struct B is
 // one component. Hooks run once all of them are in place, in field order.
-type Bundle[B any] core.Shape
+type Bundle[B any] struct {
+	_     [0]*B // so that one Bundle cannot be converted to another
+	shape core.Shape
+}
 
 // NewBundle returns a Bundle for w. Keep it: making one takes reflection. It
 // panics if B is not a struct, or has two fields of one type.
@@ -17,21 +20,21 @@ func NewBundle[B any](w *World) *Bundle[B] {
 	if err != nil {
 		panic(err)
 	}
-	return (*Bundle[B])(s)
+	return &Bundle[B]{shape: *s}
 }
 
 // Spawn makes an entity with the components in v.
-func (b *Bundle[B]) Spawn(v B) Entity { return Entity((*core.Shape)(b).Spawn(core.Pointer(&v))) }
+func (b *Bundle[B]) Spawn(v B) Entity { return Entity(b.shape.Spawn(core.Pointer(&v))) }
 
 // SpawnN makes n entities, each with the components in v and its own copies of
 // their slices and maps. If they do not all fit, it makes none and panics with [ErrFull].
-func (b *Bundle[B]) SpawnN(n int, v B) { (*core.Shape)(b).SpawnN(n, core.Pointer(&v), nil) }
+func (b *Bundle[B]) SpawnN(n int, v B) { b.shape.SpawnN(n, core.Pointer(&v), nil) }
 
 // SpawnFunc makes n entities, the i'th with the components that f(i) returns.
 // If they do not all fit, it makes none and panics with [ErrFull].
 func (b *Bundle[B]) SpawnFunc(n int, f func(i int) B) {
 	inline(func() {
-		(*core.Shape)(b).Prepare("SpawnFunc", n)
+		b.shape.Prepare("SpawnFunc", n)
 		for i := range n {
 			b.Spawn(f(i))
 		}
@@ -42,22 +45,22 @@ func (b *Bundle[B]) SpawnFunc(n int, f func(i int) B) {
 // that spawning and destroying that many allocates nothing.
 func (b *Bundle[B]) Reserve(n int) {
 	mustCount("Reserve", n)
-	(*core.Shape)(b).Reserve(n)
+	b.shape.Reserve(n)
 }
 
 // Add gives e the components in v, in one move. It panics with [ErrDead], or
 // with [ErrExists] if e has any of them.
-func (b *Bundle[B]) Add(e Entity, v B) { (*core.Shape)(b).Put(core.ID(e), core.Pointer(&v), true) }
+func (b *Bundle[B]) Add(e Entity, v B) { b.shape.Put(core.ID(e), core.Pointer(&v), true) }
 
 // Set gives e the components in v or overwrites them, and reports whether e is alive.
 func (b *Bundle[B]) Set(e Entity, v B) bool {
-	return (*core.Shape)(b).Put(core.ID(e), core.Pointer(&v), false)
+	return b.shape.Put(core.ID(e), core.Pointer(&v), false)
 }
 
 // Remove takes the components from e, in one move. It panics with [ErrDead], or
 // with [ErrMissing] if e lacks any of them.
-func (b *Bundle[B]) Remove(e Entity) { (*core.Shape)(b).Take(core.ID(e), true) }
+func (b *Bundle[B]) Remove(e Entity) { b.shape.Take(core.ID(e), true) }
 
 // Discard takes from e whichever of the components it has, and reports whether
 // there were any.
-func (b *Bundle[B]) Discard(e Entity) bool { return (*core.Shape)(b).Take(core.ID(e), false) }
+func (b *Bundle[B]) Discard(e Entity) bool { return b.shape.Take(core.ID(e), false) }

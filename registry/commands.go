@@ -161,7 +161,7 @@ type putCommand[T any] struct {
 func (c *putCommand[T]) Apply(b *command.Buffer, w *core.World, e core.ID) error {
 	t := Type[T]((*World)(w))
 	if c.strict && t.Has(Entity(e)) {
-		return fmt.Errorf("muster: DeferAdd %v on entity %v: %w", (*core.Type)(t), e, ErrExists)
+		return fmt.Errorf("muster: DeferAdd %v on entity %v: %w", &t.typ, e, ErrExists)
 	}
 	command.ResolveIn(b, &c.value)
 	t.Set(Entity(e), c.value)
@@ -173,7 +173,7 @@ type takeCommand[T any] struct{ strict bool }
 func (c *takeCommand[T]) Apply(_ *command.Buffer, engine *core.World, e core.ID) error {
 	w := (*World)(engine)
 	if c.strict && w.Alive(Entity(e)) && !Has[T](w, Entity(e)) {
-		return fmt.Errorf("muster: DeferRemove %v on entity %v: %w", (*core.Type)(Type[T](w)), e, ErrMissing)
+		return fmt.Errorf("muster: DeferRemove %v on entity %v: %w", &Type[T](w).typ, e, ErrMissing)
 	}
 	Discard[T](w, Entity(e))
 	return nil

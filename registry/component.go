@@ -8,7 +8,13 @@ import (
 
 // A Component is the type T in one World. Its methods do what the functions of
 // the same names do, without looking the type up. Get one from [Type] or [Register].
-type Component[T any] core.Type
+type Component[T any] struct {
+	_   [0]*T // so that one Component cannot be converted to another
+	typ core.Type
+}
+
+// typed returns t as the handle H that wraps it.
+func typed[H any](t *core.Type) *H { return (*H)(core.Pointer(t)) }
 
 // Type returns the Component for T. It counts as a first use, which gives T an
 // id but no name.
@@ -16,37 +22,37 @@ func Type[T any](w *World) *Component[T] {
 	if c := known[T](w); c != nil {
 		return c
 	}
-	return (*Component[T])(w.core().Use(reflect.TypeFor[T]()))
+	return typed[Component[T]](w.core().Use(reflect.TypeFor[T]()))
 }
 
 // known returns the Component for T, or nil before its first use.
 func known[T any](w *World) *Component[T] {
-	return (*Component[T])((*core.World)(w).Lookup(core.KeyFor[T]()))
+	return (*Component[T])(core.Pointer((*core.World)(w).Lookup(core.KeyFor[T]())))
 }
 
 // ID returns the type's number.
-func (c *Component[T]) ID() TypeID { return TypeID((*core.Type)(c).ID()) }
+func (c *Component[T]) ID() TypeID { return TypeID(c.typ.ID()) }
 
 // Default returns a clone of the registered default, or the zero T.
 func (c *Component[T]) Default() T {
-	return *core.As[T]((*core.Type)(c).Default().Addr().UnsafePointer())
+	return *core.As[T](c.typ.Default().Addr().UnsafePointer())
 }
 
 // Add gives e the component. It panics with [ErrDead] or [ErrExists].
 func (c *Component[T]) Add(e Entity, v T) {
 	inline(func() {
-		t := (*core.Type)(c)
+		t := &c.typ
 		*(*T)(t.Add(core.ID(e))) = v
 		t.Wrote(core.ID(e), true)
 	})
 }
 
 // Remove takes the component from e. It panics with [ErrDead] or [ErrMissing].
-func (c *Component[T]) Remove(e Entity) { (*core.Type)(c).Remove(core.ID(e), true) }
+func (c *Component[T]) Remove(e Entity) { c.typ.Remove(core.ID(e), true) }
 
 // Set gives e the component or overwrites it, and reports whether e is alive.
 func (c *Component[T]) Set(e Entity, v T) bool {
-	t := (*core.Type)(c)
+	t := &c.typ
 	p, added := t.Set(core.ID(e))
 	if p != nil {
 		*(*T)(p) = v
@@ -56,20 +62,20 @@ func (c *Component[T]) Set(e Entity, v T) bool {
 }
 
 // Discard takes the component from e if it is there, and reports whether it was.
-func (c *Component[T]) Discard(e Entity) bool { return (*core.Type)(c).Remove(core.ID(e), false) }
+func (c *Component[T]) Discard(e Entity) bool { return c.typ.Remove(core.ID(e), false) }
 
 // Get returns the component of e, or nil.
 func (c *Component[T]) Get(e Entity) (v *T) {
-	inline(func() { v = (*T)((*core.Type)(c).Get(core.ID(e), core.SizeOf[T]())) })
+	inline(func() { v = (*T)(c.typ.Get(core.ID(e), core.SizeOf[T]())) })
 	return v
 }
 
 // Has reports whether e has the component.
-func (c *Component[T]) Has(e Entity) bool { return (*core.Type)(c).Has(core.ID(e)) }
+func (c *Component[T]) Has(e Entity) bool { return c.typ.Has(core.ID(e)) }
 
 // MarkChanged records that the component of e was written through a pointer,
 // for a type that is [Tracked]. It reports whether e has the component.
-func (c *Component[T]) MarkChanged(e Entity) bool { return (*core.Type)(c).MarkChanged(core.ID(e)) }
+func (c *Component[T]) MarkChanged(e Entity) bool { return c.typ.MarkChanged(core.ID(e)) }
 
 // OnAdd arranges for f to run whenever an entity gains the component, by any
 // route, once the value is in place. Hooks run in the order added, as inside a
@@ -85,7 +91,7 @@ func (c *Component[T]) OnRemove(f func(Entity, *T)) (cancel func()) { return c.h
 
 func (c *Component[T]) hook(kind core.HookKind, f func(Entity, *T)) (cancel func()) {
 	mustFunc("adding a hook", f == nil)
-	return (*core.Type)(c).Hook(kind, func(id core.ID, p core.Pointer) { f(Entity(id), (*T)(p)) })
+	return c.typ.Hook(kind, func(id core.ID, p core.Pointer) { f(Entity(id), (*T)(p)) })
 }
 
 // Add gives e a component. It panics with [ErrDead] or [ErrExists].

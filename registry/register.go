@@ -47,7 +47,7 @@ func registration(name string, opts []TypeOption) core.Registration {
 // in use, a second name and a second default fail with [ErrExists].
 func Register[T any](w *World, name string, opts ...TypeOption) (*Component[T], error) {
 	t, err := w.core().Register(reflect.TypeFor[T](), registration(name, opts))
-	return (*Component[T])(t), err
+	return typed[Component[T]](t), err
 }
 
 // TypeByName returns the type with a name or alias, ignoring ASCII case.

@@ -14,18 +14,21 @@ import (
 //
 // A pointer to a link's value is good while the link stands, until the next
 // [World.Shrink], [World.Reset] or [World.Restore].
-type Relation[T any] core.Type
+type Relation[T any] struct {
+	_   [0]func(T) // so that it cannot be converted to another handle
+	typ core.Type
+}
 
 // RelationOf returns the Relation for T. It counts as a first use, which gives
 // it an id but no name. It has nothing to do with the component T.
 func RelationOf[T any](w *World) *Relation[T] {
-	return (*Relation[T])(w.core().UseRelation(core.RelationKey[T](), reflect.TypeFor[T]()))
+	return typed[Relation[T]](w.core().UseRelation(core.RelationKey[T](), reflect.TypeFor[T]()))
 }
 
 // RegisterRelation names the Relation for T, for saves. It is otherwise like [Register].
 func RegisterRelation[T any](w *World, name string, opts ...TypeOption) (*Relation[T], error) {
 	t, err := w.core().RegisterRelation(core.RelationKey[T](), reflect.TypeFor[T](), registration(name, opts))
-	return (*Relation[T])(t), err
+	return typed[Relation[T]](t), err
 }
 
 // Cascade makes a relation destroy the sources of an entity's incoming links
@@ -34,12 +37,12 @@ func Cascade() TypeOption { return func(r *core.Registration) { r.Cascade = true
 
 // ID returns the relation's number. In a query it stands for having a link
 // from the entity to any target.
-func (r *Relation[T]) ID() TypeID { return TypeID((*core.Type)(r).ID()) }
+func (r *Relation[T]) ID() TypeID { return TypeID(r.typ.ID()) }
 
 // Link links source to target, or overwrites the value of their link. It fails
 // with [ErrDead] if either is not alive.
 func (r *Relation[T]) Link(source, target Entity, v T) error {
-	p, err := (*core.Type)(r).Link(core.ID(source), core.ID(target))
+	p, err := r.typ.Link(core.ID(source), core.ID(target))
 	if err == nil {
 		*(*T)(p) = v
 	}
@@ -48,12 +51,12 @@ func (r *Relation[T]) Link(source, target Entity, v T) error {
 
 // Unlink removes the link from source to target, and reports whether it was there.
 func (r *Relation[T]) Unlink(source, target Entity) bool {
-	return (*core.Type)(r).Unlink(core.ID(source), core.ID(target))
+	return r.typ.Unlink(core.ID(source), core.ID(target))
 }
 
 // Get returns the value of the link from source to target, or nil.
 func (r *Relation[T]) Get(source, target Entity) *T {
-	return (*T)((*core.Type)(r).LinkValue(core.ID(source), core.ID(target)))
+	return (*T)(r.typ.LinkValue(core.ID(source), core.ID(target)))
 }
 
 // Has reports whether source is linked to target.
@@ -68,16 +71,16 @@ func (r *Relation[T]) Sources(target Entity) iter.Seq2[Entity, *T] { return r.li
 
 func (r *Relation[T]) links(e Entity, incoming bool) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		(*core.Type)(r).EachLink(core.ID(e), incoming, func(id core.ID, p core.Pointer) bool { return yield(Entity(id), (*T)(p)) })
+		r.typ.EachLink(core.ID(e), incoming, func(id core.ID, p core.Pointer) bool { return yield(Entity(id), (*T)(p)) })
 	}
 }
 
 // TargetCount returns the number of links from source.
 func (r *Relation[T]) TargetCount(source Entity) int {
-	return (*core.Type)(r).LinkCount(core.ID(source), false)
+	return r.typ.LinkCount(core.ID(source), false)
 }
 
 // SourceCount returns the number of links to target.
 func (r *Relation[T]) SourceCount(target Entity) int {
-	return (*core.Type)(r).LinkCount(core.ID(target), true)
+	return r.typ.LinkCount(core.ID(target), true)
 }

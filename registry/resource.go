@@ -1,17 +1,13 @@
 package registry
 
-import (
-	"reflect"
-
-	"github.com/muster/muster/internal/core"
-)
+import "reflect"
 
 // Resource returns the World's one value of type T, such as the input or the
 // score, or nil if it has none. The pointer is good until the resource is
 // removed, by [RemoveResource] or by restoring a Snapshot without it.
 func Resource[T any](w *World) *T {
 	if c := known[T](w); c != nil {
-		return (*T)((*core.Type)(c).Resource())
+		return (*T)(c.typ.Resource())
 	}
 	return nil
 }
@@ -19,7 +15,7 @@ func Resource[T any](w *World) *T {
 // SetResource assigns the World's one value of type T, and returns it. Where a
 // system declares its access, the resource goes by the id of [Type] of T.
 func SetResource[T any](w *World, v T) *T {
-	p := (*T)((*core.Type)(Type[T](w)).PutResource())
+	p := (*T)(Type[T](w).typ.PutResource())
 	*p = v
 	return p
 }
@@ -27,7 +23,7 @@ func SetResource[T any](w *World, v T) *T {
 // RemoveResource drops the World's value of type T, and reports whether it had one.
 func RemoveResource[T any](w *World) bool {
 	c := known[T](w)
-	return c != nil && (*core.Type)(c).RemoveResource()
+	return c != nil && c.typ.RemoveResource()
 }
 
 // RegisterResource names a resource type, so that saves include it. It is

@@ -1,9 +1,6 @@
 package view
 
-import (
-	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/registry"
-)
+import "github.com/muster/muster/internal/core"
 
 // AddAll gives a component to each entity of q that lacks it, and returns how
 // many. Each gets its own copies of the slices and maps in v.
@@ -19,10 +16,10 @@ func SetAll[T any](q Query, v T) int { return q.sel.PutAll(typeIn[T](q), core.Po
 // RemoveAll takes a component from each entity of q that has it, and returns how many.
 func RemoveAll[T any](q Query) int { return q.sel.RemoveAll(typeIn[T](q)) }
 
-// DestroyAll destroys each entity of q as [registry.World.Destroy] does, and
+// DestroyAll destroys each entity of q as World.Destroy does, and
 // returns how many.
 func DestroyAll(q Query) int { return q.sel.DestroyAll() }
 
 func typeIn[T any](q Query) *core.Type {
-	return (*core.Type)(registry.Type[T]((*registry.World)(q.sel.World())))
+	return core.TypeFor[T](q.sel.World())
 }

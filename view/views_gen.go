@@ -10,11 +10,14 @@ import (
 )
 
 // A View is the entities that have one component, and pass some filters.
-type View[A any] struct{ sel core.Selection }
+type View[A any] struct {
+	_   [0]*func(A) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of returns the view of the entities of w that have A and pass the filters.
 func Of[A any](w *registry.World, filters ...Filter) View[A] {
-	return View[A]{selectFrom(w, filters, core.KeyFor[A]())}
+	return View[A]{sel: selectFrom(w, filters, core.KeyFor[A]())}
 }
 
 // All returns a loop over the entities and their components.
@@ -56,12 +59,13 @@ func (v View[A]) Each(f func(registry.Entity, *A)) {
 // A Chunk is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk[A any] struct {
+	_    [0]*func(A)
 	span core.Span
 	a    core.Pointer
 }
 
 func chunk[A any](r *core.Run) Chunk[A] {
-	return Chunk[A]{r.Span, r.Base[0]}
+	return Chunk[A]{span: r.Span, a: r.Base[0]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -123,20 +127,23 @@ func (v View[A]) Single() (registry.Entity, *A, error) {
 }
 
 // Entities returns a loop over the entities alone.
-func (v View[A]) Entities() iter.Seq[registry.Entity] { return Query(v).Entities() }
+func (v View[A]) Entities() iter.Seq[registry.Entity] { return Query{v.sel}.Entities() }
 
 // Count returns the number of entities.
 func (v View[A]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View[A]) Query() Query { return Query(v) }
+func (v View[A]) Query() Query { return Query{v.sel} }
 
 // A View2 is the entities that have 2 components, and pass some filters.
-type View2[A, B any] struct{ sel core.Selection }
+type View2[A, B any] struct {
+	_   [0]*func(A, B) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of2 returns the view of the entities of w that have A, B and pass the filters.
 func Of2[A, B any](w *registry.World, filters ...Filter) View2[A, B] {
-	return View2[A, B]{selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B]())}
+	return View2[A, B]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B]())}
 }
 
 // A Row2 is the components of one entity.
@@ -189,12 +196,13 @@ func (v View2[A, B]) Each(f func(registry.Entity, *A, *B)) {
 // A Chunk2 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk2[A, B any] struct {
+	_    [0]*func(A, B)
 	span core.Span
 	a, b core.Pointer
 }
 
 func chunk2[A, B any](r *core.Run) Chunk2[A, B] {
-	return Chunk2[A, B]{r.Span, r.Base[0], r.Base[1]}
+	return Chunk2[A, B]{span: r.Span, a: r.Base[0], b: r.Base[1]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -246,20 +254,23 @@ func (v View2[A, B]) Single() (registry.Entity, *A, *B, error) {
 }
 
 // Entities returns a loop over the entities alone.
-func (v View2[A, B]) Entities() iter.Seq[registry.Entity] { return Query(v).Entities() }
+func (v View2[A, B]) Entities() iter.Seq[registry.Entity] { return Query{v.sel}.Entities() }
 
 // Count returns the number of entities.
 func (v View2[A, B]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View2[A, B]) Query() Query { return Query(v) }
+func (v View2[A, B]) Query() Query { return Query{v.sel} }
 
 // A View3 is the entities that have 3 components, and pass some filters.
-type View3[A, B, C any] struct{ sel core.Selection }
+type View3[A, B, C any] struct {
+	_   [0]*func(A, B, C) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of3 returns the view of the entities of w that have A, B, C and pass the filters.
 func Of3[A, B, C any](w *registry.World, filters ...Filter) View3[A, B, C] {
-	return View3[A, B, C]{selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C]())}
+	return View3[A, B, C]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C]())}
 }
 
 // A Row3 is the components of one entity.
@@ -315,12 +326,13 @@ func (v View3[A, B, C]) Each(f func(registry.Entity, *A, *B, *C)) {
 // A Chunk3 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk3[A, B, C any] struct {
+	_       [0]*func(A, B, C)
 	span    core.Span
 	a, b, c core.Pointer
 }
 
 func chunk3[A, B, C any](r *core.Run) Chunk3[A, B, C] {
-	return Chunk3[A, B, C]{r.Span, r.Base[0], r.Base[1], r.Base[2]}
+	return Chunk3[A, B, C]{span: r.Span, a: r.Base[0], b: r.Base[1], c: r.Base[2]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -374,20 +386,23 @@ func (v View3[A, B, C]) Single() (registry.Entity, *A, *B, *C, error) {
 }
 
 // Entities returns a loop over the entities alone.
-func (v View3[A, B, C]) Entities() iter.Seq[registry.Entity] { return Query(v).Entities() }
+func (v View3[A, B, C]) Entities() iter.Seq[registry.Entity] { return Query{v.sel}.Entities() }
 
 // Count returns the number of entities.
 func (v View3[A, B, C]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View3[A, B, C]) Query() Query { return Query(v) }
+func (v View3[A, B, C]) Query() Query { return Query{v.sel} }
 
 // A View4 is the entities that have 4 components, and pass some filters.
-type View4[A, B, C, D any] struct{ sel core.Selection }
+type View4[A, B, C, D any] struct {
+	_   [0]*func(A, B, C, D) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of4 returns the view of the entities of w that have A, B, C, D and pass the filters.
 func Of4[A, B, C, D any](w *registry.World, filters ...Filter) View4[A, B, C, D] {
-	return View4[A, B, C, D]{selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D]())}
+	return View4[A, B, C, D]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D]())}
 }
 
 // A Row4 is the components of one entity.
@@ -446,12 +461,13 @@ func (v View4[A, B, C, D]) Each(f func(registry.Entity, *A, *B, *C, *D)) {
 // A Chunk4 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk4[A, B, C, D any] struct {
+	_          [0]*func(A, B, C, D)
 	span       core.Span
 	a, b, c, d core.Pointer
 }
 
 func chunk4[A, B, C, D any](r *core.Run) Chunk4[A, B, C, D] {
-	return Chunk4[A, B, C, D]{r.Span, r.Base[0], r.Base[1], r.Base[2], r.Base[3]}
+	return Chunk4[A, B, C, D]{span: r.Span, a: r.Base[0], b: r.Base[1], c: r.Base[2], d: r.Base[3]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -505,20 +521,23 @@ func (v View4[A, B, C, D]) Single() (registry.Entity, *A, *B, *C, *D, error) {
 }
 
 // Entities returns a loop over the entities alone.
-func (v View4[A, B, C, D]) Entities() iter.Seq[registry.Entity] { return Query(v).Entities() }
+func (v View4[A, B, C, D]) Entities() iter.Seq[registry.Entity] { return Query{v.sel}.Entities() }
 
 // Count returns the number of entities.
 func (v View4[A, B, C, D]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View4[A, B, C, D]) Query() Query { return Query(v) }
+func (v View4[A, B, C, D]) Query() Query { return Query{v.sel} }
 
 // A View5 is the entities that have 5 components, and pass some filters.
-type View5[A, B, C, D, E any] struct{ sel core.Selection }
+type View5[A, B, C, D, E any] struct {
+	_   [0]*func(A, B, C, D, E) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of5 returns the view of the entities of w that have A, B, C, D, E and pass the filters.
 func Of5[A, B, C, D, E any](w *registry.World, filters ...Filter) View5[A, B, C, D, E] {
-	return View5[A, B, C, D, E]{selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E]())}
+	return View5[A, B, C, D, E]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E]())}
 }
 
 // A Row5 is the components of one entity.
@@ -580,12 +599,13 @@ func (v View5[A, B, C, D, E]) Each(f func(registry.Entity, *A, *B, *C, *D, *E)) 
 // A Chunk5 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk5[A, B, C, D, E any] struct {
+	_             [0]*func(A, B, C, D, E)
 	span          core.Span
 	a, b, c, d, e core.Pointer
 }
 
 func chunk5[A, B, C, D, E any](r *core.Run) Chunk5[A, B, C, D, E] {
-	return Chunk5[A, B, C, D, E]{r.Span, r.Base[0], r.Base[1], r.Base[2], r.Base[3], r.Base[4]}
+	return Chunk5[A, B, C, D, E]{span: r.Span, a: r.Base[0], b: r.Base[1], c: r.Base[2], d: r.Base[3], e: r.Base[4]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -639,20 +659,23 @@ func (v View5[A, B, C, D, E]) Single() (registry.Entity, *A, *B, *C, *D, *E, err
 }
 
 // Entities returns a loop over the entities alone.
-func (v View5[A, B, C, D, E]) Entities() iter.Seq[registry.Entity] { return Query(v).Entities() }
+func (v View5[A, B, C, D, E]) Entities() iter.Seq[registry.Entity] { return Query{v.sel}.Entities() }
 
 // Count returns the number of entities.
 func (v View5[A, B, C, D, E]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View5[A, B, C, D, E]) Query() Query { return Query(v) }
+func (v View5[A, B, C, D, E]) Query() Query { return Query{v.sel} }
 
 // A View6 is the entities that have 6 components, and pass some filters.
-type View6[A, B, C, D, E, F any] struct{ sel core.Selection }
+type View6[A, B, C, D, E, F any] struct {
+	_   [0]*func(A, B, C, D, E, F) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of6 returns the view of the entities of w that have A, B, C, D, E, F and pass the filters.
 func Of6[A, B, C, D, E, F any](w *registry.World, filters ...Filter) View6[A, B, C, D, E, F] {
-	return View6[A, B, C, D, E, F]{selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F]())}
+	return View6[A, B, C, D, E, F]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F]())}
 }
 
 // A Row6 is the components of one entity.
@@ -717,12 +740,13 @@ func (v View6[A, B, C, D, E, F]) Each(f func(registry.Entity, *A, *B, *C, *D, *E
 // A Chunk6 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk6[A, B, C, D, E, F any] struct {
+	_                [0]*func(A, B, C, D, E, F)
 	span             core.Span
 	a, b, c, d, e, f core.Pointer
 }
 
 func chunk6[A, B, C, D, E, F any](r *core.Run) Chunk6[A, B, C, D, E, F] {
-	return Chunk6[A, B, C, D, E, F]{r.Span, r.Base[0], r.Base[1], r.Base[2], r.Base[3], r.Base[4], r.Base[5]}
+	return Chunk6[A, B, C, D, E, F]{span: r.Span, a: r.Base[0], b: r.Base[1], c: r.Base[2], d: r.Base[3], e: r.Base[4], f: r.Base[5]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -776,20 +800,23 @@ func (v View6[A, B, C, D, E, F]) Single() (registry.Entity, *A, *B, *C, *D, *E, 
 }
 
 // Entities returns a loop over the entities alone.
-func (v View6[A, B, C, D, E, F]) Entities() iter.Seq[registry.Entity] { return Query(v).Entities() }
+func (v View6[A, B, C, D, E, F]) Entities() iter.Seq[registry.Entity] { return Query{v.sel}.Entities() }
 
 // Count returns the number of entities.
 func (v View6[A, B, C, D, E, F]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View6[A, B, C, D, E, F]) Query() Query { return Query(v) }
+func (v View6[A, B, C, D, E, F]) Query() Query { return Query{v.sel} }
 
 // A View7 is the entities that have 7 components, and pass some filters.
-type View7[A, B, C, D, E, F, G any] struct{ sel core.Selection }
+type View7[A, B, C, D, E, F, G any] struct {
+	_   [0]*func(A, B, C, D, E, F, G) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of7 returns the view of the entities of w that have A, B, C, D, E, F, G and pass the filters.
 func Of7[A, B, C, D, E, F, G any](w *registry.World, filters ...Filter) View7[A, B, C, D, E, F, G] {
-	return View7[A, B, C, D, E, F, G]{selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G]())}
+	return View7[A, B, C, D, E, F, G]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G]())}
 }
 
 // A Row7 is the components of one entity.
@@ -859,12 +886,13 @@ func (v View7[A, B, C, D, E, F, G]) Each(f func(registry.Entity, *A, *B, *C, *D,
 // A Chunk7 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk7[A, B, C, D, E, F, G any] struct {
+	_                   [0]*func(A, B, C, D, E, F, G)
 	span                core.Span
 	a, b, c, d, e, f, g core.Pointer
 }
 
 func chunk7[A, B, C, D, E, F, G any](r *core.Run) Chunk7[A, B, C, D, E, F, G] {
-	return Chunk7[A, B, C, D, E, F, G]{r.Span, r.Base[0], r.Base[1], r.Base[2], r.Base[3], r.Base[4], r.Base[5], r.Base[6]}
+	return Chunk7[A, B, C, D, E, F, G]{span: r.Span, a: r.Base[0], b: r.Base[1], c: r.Base[2], d: r.Base[3], e: r.Base[4], f: r.Base[5], g: r.Base[6]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -920,20 +948,25 @@ func (v View7[A, B, C, D, E, F, G]) Single() (registry.Entity, *A, *B, *C, *D, *
 }
 
 // Entities returns a loop over the entities alone.
-func (v View7[A, B, C, D, E, F, G]) Entities() iter.Seq[registry.Entity] { return Query(v).Entities() }
+func (v View7[A, B, C, D, E, F, G]) Entities() iter.Seq[registry.Entity] {
+	return Query{v.sel}.Entities()
+}
 
 // Count returns the number of entities.
 func (v View7[A, B, C, D, E, F, G]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View7[A, B, C, D, E, F, G]) Query() Query { return Query(v) }
+func (v View7[A, B, C, D, E, F, G]) Query() Query { return Query{v.sel} }
 
 // A View8 is the entities that have 8 components, and pass some filters.
-type View8[A, B, C, D, E, F, G, H any] struct{ sel core.Selection }
+type View8[A, B, C, D, E, F, G, H any] struct {
+	_   [0]*func(A, B, C, D, E, F, G, H) // so that one view cannot be converted to another
+	sel core.Selection
+}
 
 // Of8 returns the view of the entities of w that have A, B, C, D, E, F, G, H and pass the filters.
 func Of8[A, B, C, D, E, F, G, H any](w *registry.World, filters ...Filter) View8[A, B, C, D, E, F, G, H] {
-	return View8[A, B, C, D, E, F, G, H]{selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G](), core.KeyFor[H]())}
+	return View8[A, B, C, D, E, F, G, H]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G](), core.KeyFor[H]())}
 }
 
 // A Row8 is the components of one entity.
@@ -1006,12 +1039,13 @@ func (v View8[A, B, C, D, E, F, G, H]) Each(f func(registry.Entity, *A, *B, *C, 
 // A Chunk8 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk8[A, B, C, D, E, F, G, H any] struct {
+	_                      [0]*func(A, B, C, D, E, F, G, H)
 	span                   core.Span
 	a, b, c, d, e, f, g, h core.Pointer
 }
 
 func chunk8[A, B, C, D, E, F, G, H any](r *core.Run) Chunk8[A, B, C, D, E, F, G, H] {
-	return Chunk8[A, B, C, D, E, F, G, H]{r.Span, r.Base[0], r.Base[1], r.Base[2], r.Base[3], r.Base[4], r.Base[5], r.Base[6], r.Base[7]}
+	return Chunk8[A, B, C, D, E, F, G, H]{span: r.Span, a: r.Base[0], b: r.Base[1], c: r.Base[2], d: r.Base[3], e: r.Base[4], f: r.Base[5], g: r.Base[6], h: r.Base[7]}
 }
 
 // Get returns the components, in slices of length Len.
@@ -1068,11 +1102,11 @@ func (v View8[A, B, C, D, E, F, G, H]) Single() (registry.Entity, *A, *B, *C, *D
 
 // Entities returns a loop over the entities alone.
 func (v View8[A, B, C, D, E, F, G, H]) Entities() iter.Seq[registry.Entity] {
-	return Query(v).Entities()
+	return Query{v.sel}.Entities()
 }
 
 // Count returns the number of entities.
 func (v View8[A, B, C, D, E, F, G, H]) Count() int { return v.sel.Count() }
 
 // Query returns the same entities as a Query, for batch operations or to narrow by type id.
-func (v View8[A, B, C, D, E, F, G, H]) Query() Query { return Query(v) }
+func (v View8[A, B, C, D, E, F, G, H]) Query() Query { return Query{v.sel} }
