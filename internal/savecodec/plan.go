@@ -1,0 +1,165 @@
+package savecodec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/savefile"
+)
+
+// A Decoder reads the values of one saved type into a Go type.
+type Decoder struct {
+	// Remap, if not nil, gives the entity that a saved reference stands for.
+	Remap func(core.ID) core.ID
+	// Warn is told once of each field that is dropped, or whose numbers are rounded.
+	Warn func(message, field string)
+
+	root  *plan
+	plans map[pairing]*plan
+	depth int
+}
+
+type pairing struct {
+	from *savefile.Layout
+	to   *Type
+}
+
+// A plan is a layout from a file, matched to a Go type.
+type plan struct {
+	pairing
+	steps     []step // of a struct, in the file's order
+	key, elem *plan
+	spans     []span // if copying bytes decodes it
+
+	field   string // the first that it was made for
+	rounded bool
+}
+
+type step struct {
+	savefile.Field
+	to   *field // nil if the field is dropped
+	plan *plan
+}
+
+// Match prepares d to read values with a layout, or says why they cannot become a t.
+func (d *Decoder) Match(from *savefile.Layout, to *Type) (err error) {
+	d.plans = map[pairing]*plan{}
+	d.root, err = d.match(from, to, "")
+	return err
+}
+
+func (d *Decoder) match(from *savefile.Layout, to *Type, field string) (*plan, error) {
+	if p := d.plans[pairing{from, to}]; p != nil {
+		return p, nil
+	}
+	if d.depth++; d.depth > 5*savefile.MaxDepth {
+		return nil, errors.New("the saved type nests too deep")
+	}
+	defer func() { d.depth-- }()
+	p := &plan{pairing: pairing{from, to}, field: field}
+	d.plans[p.pairing] = p
+	var err error
+	switch have, want := from.Kind, to.Layout.Kind; {
+	case have == savefile.Struct && want == savefile.Struct:
+		err = d.matchFields(p)
+	case have == savefile.Map && want == savefile.Map:
+		if p.key, err = d.match(from.Key, to.key, field); err == nil {
+			p.elem, err = d.match(from.Elem, to.elem, field)
+		}
+	case isSequence(have) && isSequence(want) || have == savefile.Pointer && want == savefile.Pointer:
+		p.elem, err = d.match(from.Elem, to.elem, field)
+	case have == want || have.IsNumber() && want.IsNumber():
+	case have == savefile.Binary && marshals[binaryCodec](to.Go), have == savefile.Text && marshals[textCodec](to.Go):
+	default:
+		err = fmt.Errorf("a saved %v cannot become a %v without a migration", have, to.Go)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if spans, ok := p.appendSpans(nil, 0, 0, d.Remap == nil); ok && littleEndian {
+		p.spans = spans
+	}
+	return p, nil
+}
+
+func isSequence(k savefile.Kind) bool { return k == savefile.Array || k == savefile.List }
+
+// isPartial reports whether decoding leaves part of the Go value as it was.
+func (p *plan) isPartial() bool {
+	switch kind := p.from.Kind; {
+	case kind == savefile.Binary || kind == savefile.Text:
+		return false
+	case p.to.Layout.Kind == savefile.Array:
+		return kind != savefile.Array || p.from.Len < p.to.Layout.Len || p.elem.isPartial()
+	}
+	filled := 0
+	for _, s := range p.steps {
+		if s.to != nil && !s.plan.isPartial() {
+			filled++
+		}
+	}
+	return p.to.transient || filled < len(p.to.fields)
+}
+
+// matchFields pairs fields by name. An old name counts only if the file lacks
+// the present one, and then comes before a later field that took the name over.
+func (d *Decoder) matchFields(p *plan) (err error) {
+	places := make(map[string]int, len(p.from.Fields))
+	p.steps = make([]step, len(p.from.Fields))
+	for i, f := range p.from.Fields {
+		places[f.Name], p.steps[i].Field = i, f
+	}
+	saved := func(name string) bool { _, ok := places[name]; return ok }
+	for i := range p.to.fields {
+		f := &p.to.fields[i]
+		if saved(f.name) && p.steps[places[f.name]].to == nil {
+			p.steps[places[f.name]].to = f
+		} else if old := slices.IndexFunc(f.was, saved); old >= 0 {
+			p.steps[places[f.was[old]]].to = f
+		}
+	}
+	for i := range p.steps {
+		s := &p.steps[i]
+		path := s.Name
+		if p.field != "" {
+			path = p.field + "." + path
+		}
+		if s.to == nil {
+			d.Warn("dropped a saved field that the type no longer has", path)
+		} else if s.plan, err = d.match(s.Layout, s.to.typ, path); err != nil {
+			return inField(s.to.name, err)
+		}
+	}
+	return nil
+}
+
+// appendSpans adds the spans of a value at the given offsets, if it has any.
+func (p *plan) appendSpans(spans []span, memory, file int, keepIDs bool) (_ []span, ok bool) {
+	from, to := p.from, p.to
+	switch {
+	case from.Width == 0 || from.Kind != to.Layout.Kind || from.Len > to.Layout.Len:
+		return nil, false
+	case from.Kind == savefile.Struct:
+		for _, s := range p.steps {
+			if s.to != nil {
+				if spans, ok = s.plan.appendSpans(spans, memory+int(s.to.offset), file, keepIDs); !ok {
+					return nil, false
+				}
+			}
+			file += s.Layout.Width
+		}
+	case from.Kind == savefile.Array:
+		for i := range from.Len {
+			if spans, ok = p.elem.appendSpans(spans, memory+i*int(to.elem.size), file+i*from.Elem.Width, keepIDs); !ok {
+				return nil, false
+			}
+		}
+	case int(to.size) != from.Width || from.Kind == savefile.Entity && !keepIDs:
+		return nil, false
+	default:
+		return appendSpan(spans, span{memory, file, from.Width, from.Kind == savefile.Bool})
+	}
+	return spans, true
+}

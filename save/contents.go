@@ -1,0 +1,126 @@
+package save
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/registry"
+)
+
+// contents is what goes into one save, transient types aside.
+type contents struct {
+	w         *core.World
+	groups    []core.Group
+	members   map[*core.Type][]uint32 // the slots that have each sparse type or relation
+	resources []*core.Type
+
+	// Each saved entity's number in the file, plus one: by slot for a whole
+	// World, where it is made on first use, and otherwise in a map.
+	bySlot []uint32
+	chosen map[uint32]uint32
+}
+
+func wholeWorld(w *core.World) *contents {
+	c := &contents{w: w, groups: w.Groups(), members: map[*core.Type][]uint32{}}
+	tr := traitsOf(w)
+	for _, t := range w.Types() {
+		if tr.isTransient(t) {
+			continue
+		}
+		if t.IsSparse() {
+			if members := t.Members(); len(members) > 0 {
+				c.members[t] = members
+			}
+		}
+		if t.Name() != "" && t.Resource() != nil {
+			c.resources = append(c.resources, t)
+		}
+	}
+	return c
+}
+
+// someEntities takes time in proportion to the entities, not to the World.
+func someEntities(w *core.World, entities []registry.Entity) (*contents, error) {
+	c := &contents{w: w, members: map[*core.Type][]uint32{}, chosen: make(map[uint32]uint32, len(entities))}
+	var slots []uint32
+	for _, e := range entities {
+		slot := w.Slot(core.ID(e))
+		if slot == 0 {
+			return nil, fmt.Errorf("%v: %w", e, registry.ErrDead)
+		}
+		if c.chosen[slot] == 0 {
+			c.chosen[slot], slots = 1, append(slots, slot)
+			w.EachSparseType(slot, func(t *core.Type) { c.members[t] = append(c.members[t], slot) })
+		}
+	}
+	c.groups = w.GroupsOf(slots)
+	c.number(func(slot, n uint32) { c.chosen[slot] = n })
+	for t, members := range c.members {
+		if t.IsRelation() {
+			inside := map[uint32]bool{}
+			for _, tie := range c.ties(t) {
+				inside[tie.Source] = true
+			}
+			c.members[t] = slices.DeleteFunc(members, func(slot uint32) bool { return !inside[slot] })
+		}
+		if traitsOf(w).isTransient(t) || len(c.members[t]) == 0 {
+			delete(c.members, t)
+		}
+	}
+	return c, nil
+}
+
+func (c *contents) number(set func(slot, n uint32)) {
+	var n uint32
+	for _, g := range c.groups {
+		for _, slot := range g.Slots {
+			n++
+			set(slot, n)
+		}
+	}
+}
+
+// numberOf returns an entity's number in the file, and whether it is saved.
+func (c *contents) numberOf(slot uint32) (uint32, bool) {
+	if c.chosen != nil {
+		n, ok := c.chosen[slot]
+		return n - 1, ok
+	}
+	if c.bySlot == nil {
+		c.bySlot = make([]uint32, c.w.Slots())
+		c.number(func(slot, n uint32) { c.bySlot[slot] = n })
+	}
+	return c.bySlot[slot] - 1, true
+}
+
+func (c *contents) numbersOf(slots []uint32) []uint32 {
+	numbers := make([]uint32, len(slots))
+	for i, slot := range slots {
+		numbers[i], _ = c.numberOf(slot)
+	}
+	return numbers
+}
+
+// ties returns the links of a relation that have both ends in the save.
+func (c *contents) ties(t *core.Type) []core.Tie {
+	return slices.DeleteFunc(t.TiesFrom(c.members[t]), func(tie core.Tie) bool {
+		_, ok := c.numberOf(tie.Target)
+		return !ok
+	})
+}
+
+// family returns the number of each child in the save, and then its parent's.
+func (c *contents) family() (pairs []uint32) {
+	if !c.w.HasHierarchy() {
+		return nil
+	}
+	c.number(func(parent, n uint32) {
+		c.w.EachChildSlot(parent, func(slot uint32) {
+			if child, ok := c.numberOf(slot); ok {
+				pairs = append(pairs, child, n-1)
+			}
+		})
+	})
+	return pairs
+}
