@@ -39,10 +39,10 @@ func (a *Arena) Append() int {
 }
 
 //go:noinline
-func (a *Arena) grow() { a.Reserve(a.n + max(1, a.n/2)) }
+func (a *Arena) grow() { a.reserve(a.n + max(1, a.n/2)) }
 
-// Reserve makes room for n cells in all.
-func (a *Arena) Reserve(n int) {
+// reserve makes room for n cells in all.
+func (a *Arena) reserve(n int) {
 	for len(a.pages)*pageCells < n {
 		a.pages = append(a.pages, a.layout.alloc(pageCells))
 	}
@@ -56,8 +56,8 @@ func (a *Arena) Clear() {
 	a.n = 0
 }
 
-// Shrink frees the pages that hold no cell.
-func (a *Arena) Shrink() {
+// shrink frees the pages that hold no cell.
+func (a *Arena) shrink() {
 	a.pages = append([]unsafe.Pointer(nil), a.pages[:pagesFor(a.n)]...)
 }
 
@@ -65,7 +65,7 @@ func (a *Arena) Shrink() {
 func (a *Arena) CopyFrom(src *Arena) {
 	mustMatch(&column{layout: a.layout}, &column{layout: src.layout})
 	a.Clear()
-	a.Reserve(src.n)
+	a.reserve(src.n)
 	a.n = src.n
 	for cell := 0; cell < a.n; cell += pageCells {
 		a.layout.copyN(a.At(cell), src.At(cell), min(pageCells, a.n-cell))

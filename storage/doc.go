@@ -5,7 +5,7 @@
 // values under the garbage collector's rules. Three containers build on it:
 //
 //   - [Rows] is a set of dense typed columns of equal length, and a [Route]
-//     moves rows between two of them.
+//     moves rows between two of them. A [Source] writes a row from a struct.
 //   - [SparseSet] maps small integer keys to values packed in pages.
 //   - [Arena] hands out cells that never move.
 //

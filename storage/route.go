@@ -35,20 +35,20 @@ func NewRoute(from, to *Rows, targets []int) Route {
 	return r
 }
 
-// From returns the source.
-func (r *Route) From() *Rows { return r.from }
-
 // Move appends a row to the destination under key and deletes it from the
-// source, as [Rows.Append] and [Rows.Delete] do. The caller must write the
-// columns that the source lacks.
-func (r *Route) Move(row int, key uint32) {
-	last := r.from.deleteKey(row)
+// source, as [Rows.Append] and [Rows.Delete] do, and returns what Delete would.
+// The caller must write the columns that the source lacks.
+func (r *Route) Move(row int, key uint32) (moved uint32) {
+	keys := r.from.keys
+	last := len(keys) - 1
+	moved, r.from.keys = keys[last], r.from.keys[:last]
+	keys[row] = moved
 	at := r.to.Append(key)
 	for _, p := range r.strips[0] {
 		shift[bytes16](p, at, row, last)
 	}
 	if !r.from.narrow {
-		return
+		return moved
 	}
 	for _, p := range r.strips[1] {
 		shift[bytes8](p, at, row, last)
@@ -59,6 +59,7 @@ func (r *Route) Move(row int, key uint32) {
 	if r.from.whole != nil {
 		r.moveWhole(at, row, last)
 	}
+	return moved
 }
 
 func shift[B any](p stripPair, at, row, last int) {

@@ -48,16 +48,6 @@ func NewRows(layouts []*Layout) Rows {
 	return r
 }
 
-// Like returns empty Rows with the same layouts as r.
-func (r *Rows) Like() *Rows {
-	layouts := make([]*Layout, len(r.columns))
-	for i := range r.columns {
-		layouts[i] = r.columns[i].layout
-	}
-	like := NewRows(layouts)
-	return &like
-}
-
 // Len returns the number of rows.
 func (r *Rows) Len() int { return len(r.keys) }
 
@@ -126,9 +116,6 @@ func (r *Rows) Fill(column, first int, src unsafe.Pointer) {
 	}
 }
 
-// LastKey returns the key of the last row, which is the one that a deletion moves.
-func (r *Rows) LastKey() uint32 { return r.keys[len(r.keys)-1] }
-
 // Delete removes a row by moving the last row into its place, and returns the
 // key that the last row had.
 func (r *Rows) Delete(row int) (moved uint32) {
@@ -157,14 +144,6 @@ func (r *Rows) Delete(row int) (moved uint32) {
 		}
 	})
 	return moved
-}
-
-func (r *Rows) deleteKey(row int) (last int) {
-	keys := r.keys
-	last = len(keys) - 1
-	keys[row] = keys[last]
-	r.keys = r.keys[:last]
-	return last
 }
 
 //go:noinline

@@ -59,9 +59,6 @@ func (s *SparseSet) Keys(cell int) []uint32 {
 	return s.keys[cell>>pageShift][cell-first : min(pageCells, s.values.n-first)]
 }
 
-// SamePage reports whether two cells, and so those between, are in one block of memory.
-func (s *SparseSet) SamePage(a, b int) bool { return a>>pageShift == b>>pageShift }
-
 func (s *SparseSet) key(cell int) *uint32 { return &s.keys[cell>>pageShift][cell&(pageCells-1)] }
 
 func (s *SparseSet) entry(key uint32) *uint32 { return &s.index[key>>indexShift][key%indexCells] }
@@ -100,7 +97,7 @@ func (s *SparseSet) indexPage(p int) {
 
 // Reserve makes room for n cells in all, and for every key below keys.
 func (s *SparseSet) Reserve(n, keys int) {
-	s.values.Reserve(n)
+	s.values.reserve(n)
 	for len(s.keys) < len(s.values.pages) {
 		s.keys = append(s.keys, new([pageCells]uint32))
 	}
@@ -187,7 +184,7 @@ func (s *SparseSet) Clear() {
 
 // Shrink frees the pages that are not in use.
 func (s *SparseSet) Shrink() {
-	s.values.Shrink()
+	s.values.shrink()
 	s.keys = append([]*[pageCells]uint32(nil), s.keys[:len(s.values.pages)]...)
 	used := 0
 	for p, page := range s.index {

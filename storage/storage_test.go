@@ -52,7 +52,7 @@ func TestRowsKeepValuesWithTheirKeys(t *testing.T) {
 	r := filled(5)
 	r.Delete(1)
 	r.Resize(100)
-	twin := r.Like()
+	twin := filled(0)
 	twin.CopyFrom(r)
 	r.Clear()
 	wantRows(t, twin, 1, 0, 4, 2, 3)

@@ -165,8 +165,9 @@ func (w *World) relocate(slot uint32, e *archetype.Edge) {
 func (w *World) move(r *record, slot uint32, e *archetype.Edge) {
 	inline(func() {
 		row := r.row
-		w.recordAt(e.From().LastKey()).row = row
 		r.put(e.To.ID(), e.To.Len())
-		e.Move(int(row), slot)
+		if moved := e.Move(int(row), slot); moved != slot {
+			w.recordAt(moved).row = row
+		}
 	})
 }

@@ -100,9 +100,8 @@ func (w *World) destroyInOrder(slot uint32, deep bool) {
 func (w *World) erase(slot uint32) {
 	w.strip(slot)
 	if r := &w.records[slot]; w.depth.Load() == 0 {
-		table := w.tables[r.table()]
-		w.records[table.LastKey()].row = r.row
-		table.Delete(int(r.row))
+		moved := w.tables[r.table()].Delete(int(r.row))
+		w.records[moved].row = r.row
 	} else {
 		w.touch(slot, 0)
 	}

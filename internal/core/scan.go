@@ -253,7 +253,7 @@ func (c *Cursor) follows(slot uint32, n int) bool {
 			continue
 		}
 		cell, first := t.set.Find(slot), int(c.cells[k])
-		if (cell < 0) != (first < 0) || cell >= 0 && t.size > 0 && (cell != first+n || !t.set.SamePage(first, cell)) {
+		if (cell < 0) != (first < 0) || cell >= 0 && t.size > 0 && (cell != first+n || len(t.set.Keys(first)) <= n) {
 			return false
 		}
 	}

@@ -75,10 +75,10 @@ func (w *World) moveTouched() {
 	for i := len(touched) - 1; i >= 0; i-- {
 		e := &touched[i]
 		row, from := e.row, w.tables[e.from]
-		moved := from.LastKey()
+		var moved uint32
 		switch e.to {
 		case 0:
-			from.Delete(int(row))
+			moved = from.Delete(int(row))
 		case e.from:
 			moved = e.slot
 			from.Keys()[row] = moved
@@ -91,7 +91,7 @@ func (w *World) moveTouched() {
 				w.grow(edge.To, 1)
 			}
 			at := edge.To.Len()
-			edge.Move(int(row), e.slot)
+			moved = edge.Move(int(row), e.slot)
 			w.recordAt(e.slot).put(e.to, at)
 			for next := e.stash; next != 0; {
 				s := &w.stashed[next-1]

@@ -96,12 +96,21 @@ func (s *Snapshot) copyTables(w *World) {
 	for _, id := range w.order {
 		for ; id != 0 && w.tables[id].Len() > 0; id = w.info[id].spill {
 			if s.rows[id] == nil {
-				s.rows[id] = w.tables[id].Like()
+				s.rows[id] = w.rowsLike(id)
 			}
 			s.filled = append(s.filled, id)
 			w.copyRows(id, s.rows[id], &w.tables[id].Rows)
 		}
 	}
+}
+
+// rowsLike returns empty Rows with the columns of a table.
+func (w *World) rowsLike(table uint32) *storage.Rows {
+	var layouts []*storage.Layout
+	for _, id := range w.tables[table].Columns() {
+		layouts = append(layouts, w.types[id].layout)
+	}
+	return new(storage.NewRows(layouts))
 }
 
 // copyRows copies rows that have the columns of a table, slices and maps too.
