@@ -18,8 +18,8 @@ type Trial struct {
 // sampleTime is the least timed work in one sample.
 const sampleTime = 2 * time.Millisecond
 
-// sample returns the mean time of a Run in nanoseconds.
-func (t Trial) sample() float64 {
+// Sample returns the mean time of a Run in nanoseconds.
+func (t Trial) Sample() float64 {
 	var total time.Duration
 	runs := 0
 	for batch := 1; total < sampleTime; runs += batch {
@@ -46,7 +46,7 @@ func Interleave(rounds int, trials ...Trial) []Samples {
 	runtime.GC()
 	for round := range rounds + 1 {
 		for i, t := range trials {
-			if ns := t.sample(); round > 0 {
+			if ns := t.Sample(); round > 0 {
 				samples[i] = append(samples[i], ns)
 			}
 		}

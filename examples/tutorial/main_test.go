@@ -1,0 +1,10 @@
+package main
+
+func Example() {
+	main()
+	// Output:
+	// Egg breaks
+	// 1 left
+	// Ball breaks
+	// 0 left
+}
