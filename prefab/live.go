@@ -12,11 +12,12 @@ import (
 
 // An origin is the component by which [LiveInstances] knows a spawned entity.
 // Being a component, it goes when the entity does, and follows it through Clone,
-// Snapshot and Restore. What it points to never changes.
+// Snapshot and Restore. What it points to never changes. With every field
+// transient, saves and hashes leave it out.
 type origin struct {
-	owner libraryID
-	shape *shape     // the values that the entity was last given
-	kept  *keptField // or nil
+	owner libraryID  `save:"-"`
+	shape *shape     `save:"-"` // the values that the entity was last given
+	kept  *keptField `save:"-"` // or nil
 }
 
 // A keptField lists the fields that the game was seen to have changed. They stay
@@ -132,7 +133,7 @@ func matchLines(old, next *source) []int {
 
 func lineText(line prefabfile.Line) string {
 	text := []byte(line.Name.Text)
-	for _, param := range line.Params {
+	for param := range line.Params {
 		text = append(append(text, '\n'), param.Text...)
 	}
 	return string(text)

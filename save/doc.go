@@ -6,7 +6,8 @@
 // [WriteFile] and [ReadFile] work on a path, and a crash or a full disk leaves
 // the old save whole. [Write] and [Read] work on streams. A save holds every
 // entity under its own id, its named components, the hierarchy, the links of
-// named relations, the named resources, and the order of iteration.
+// named relations, the named resources, and the order of iteration. A load
+// adds to the World, or with [Replace] takes the place of what it holds.
 //
 // # Parts of a World
 //

@@ -11,6 +11,7 @@ import (
 // findShapes works out the table of each group. If a type that was saved from a
 // sparse set is now in the tables, the groups split, and each entity gets a shape.
 func (l *loader) findShapes() {
+	l.shapes, l.groupShapes, l.entityShapes = nil, nil, nil
 	places := map[archetype.Mask]uint32{}
 	intern := func(m archetype.Mask) uint32 {
 		if _, ok := places[m]; !ok {
@@ -44,6 +45,20 @@ func (l *loader) findShapes() {
 				with[*shape] = intern(l.shapes[*shape].Toggle(c.typ.ID()))
 			}
 			*shape = with[*shape]
+		}
+	}
+}
+
+// clear empties the World. The resources that the save has stay, so that
+// pointers to them do.
+func (l *loader) clear() {
+	before := l.w.Registrations()
+	if l.w.Reset(); l.w.Registrations() != before {
+		l.findShapes() // a hook may have made a type sparse
+	}
+	for _, t := range l.w.Types() {
+		if t.Name() != "" && !traitsOf(l.w).isTransient(t) && !slices.ContainsFunc(l.resources, func(c column) bool { return c.typ == t }) {
+			t.RemoveResource()
 		}
 	}
 }

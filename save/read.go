@@ -14,12 +14,18 @@ type Option func(*options)
 
 type options struct {
 	skipUnknown bool
+	replace     bool
 	logger      *slog.Logger
 }
 
 // SkipUnknown leaves out, with a warning, the components, relations and
 // resources whose types the World has not registered.
 func SkipUnknown() Option { return func(o *options) { o.skipUnknown = true } }
+
+// Replace makes the save take the place of what the World holds. Once the load
+// can no longer fail, it calls [registry.World.Reset], and removes the resources
+// that Write would save but that this save lacks.
+func Replace() Option { return func(o *options) { o.replace = true } }
 
 // WithLogger sends warnings to l instead of [slog.Default].
 func WithLogger(l *slog.Logger) Option { return func(o *options) { o.logger = l } }
@@ -77,8 +83,11 @@ func read(op string, in io.Reader, w *registry.World, fresh bool, opts []Option)
 	if err := l.prepare(); err != nil {
 		return Copy{}, failed(op, err)
 	}
-	if err := l.w.CheckLoad("save."+op, l.ids, file.Len, len(l.shapes)); err != nil {
+	if err := l.w.CheckLoad("save."+op, l.ids, file.Len, len(l.shapes), l.replace); err != nil {
 		return Copy{}, err
+	}
+	if l.replace {
+		l.clear()
 	}
 	arrivals := l.place()
 	l.logWarnings()

@@ -46,9 +46,12 @@ func (w *World) FreshIDs(op string, salt uint64, n int) IDRun {
 }
 
 // CheckLoad returns an error unless the World can take n ids, which are
-// distinct and not zero, in the given number of shapes.
-func (w *World) CheckLoad(op string, ids []IDRun, n, shapes int) error {
+// distinct and not zero, in the given number of shapes: now, or after a Reset.
+func (w *World) CheckLoad(op string, ids []IDRun, n, shapes int, afterReset bool) error {
 	w.mustOwn(op)
+	if afterReset {
+		ids, n = nil, n-w.Len()
+	}
 	for _, run := range ids {
 		for i := 0; i < run.Len() && w.Len() > 0; i++ {
 			if w.Slot(run.At(i)) != 0 {
