@@ -23,7 +23,7 @@ type command struct {
 }
 
 // commands is in the order that help lists them.
-var commands = []command{checkCommand, spawnCommand, listCommand, typesCommand}
+var commands = []command{checkCommand, spawnCommand, listCommand, typesCommand, dumpCommand, diffCommand}
 
 // A call is one run of a command.
 type call struct {
