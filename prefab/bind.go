@@ -49,7 +49,7 @@ func (c *compiler) bindComponents(n *node) *shape {
 		if i := s.index(t.id); i >= 0 {
 			p = s.parts[i].copy()
 		}
-		(&filler{part: p, problems: &n.problems}).fill(line.Params)
+		(&filler{part: p, problems: &n.problems}).fill(line)
 		if t.id == name.id {
 			p = named
 		}
@@ -99,8 +99,11 @@ type filler struct {
 	skipping bool // inside a parameter that has been reported
 }
 
-func (f *filler) fill(params []prefabfile.Token) {
-	for _, param := range params {
+func (f *filler) fill(line prefabfile.Line) {
+	for param := range line.Params {
+		if f.problems.Full(false) {
+			return
+		}
 		// The parser cut at the slashes with a space beside them. Here the
 		// fields' types decide about the others.
 		for f.skipping = false; param.Text != "" && !f.problems.Full(false); {

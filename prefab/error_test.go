@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 )
@@ -226,4 +228,66 @@ func TestBudget(t *testing.T) {
 		}
 	}
 	g.mentions(p.SpawnN(-1, nil), "-1")
+}
+
+// allocated returns the bytes that f allocates.
+func allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestMemoryFollowsTheSizeOfAFile(t *testing.T) {
+	const size = 1 << 18
+	for _, c := range []struct {
+		head, item, tail string
+		times            uint64
+	}{
+		{"", "child=B\n", "", 25},
+		{"", "child=Nobody\n", "", 20},
+		{"component=Health:", "1 /", "", 8},
+		{"component=Record:at=", "1,", "1", 8},
+		{"component=Record:grid=[[", "1,", "]]", 10},
+		{"component=Record:grid=[[", "1 ", "]]", 10},
+		{"component=Record:words=[", "a,", "]", 20},
+	} {
+		g := newGame(t)
+		text := "name=A\n" + c.head + strings.Repeat(c.item, size/len(c.item)) + c.tail
+		used := allocated(func() {
+			g.load(text, "name=B")
+			_ = g.lib.Check(g.w)
+		})
+		if used > c.times*size && !testenv.Race {
+			t.Errorf("%q took %d times its size", c.head+c.item, used/size)
+		}
+	}
+}
+
+func TestTooManyEntitiesAreRefusedBeforeOverridesAreRead(t *testing.T) {
+	g := newGame(t)
+	g.load(append(ladder(5, strings.Repeat("child = *\n", 10)), "name = A\n"+strings.Repeat("child = P5: Name.p0=\"x\"y\n", 9))...)
+	_, err := g.lib.Spawn(g.w, "A")
+	g.mentions(err, "closing quote")
+	g.must(g.lib.Load("6.prefab", strings.NewReader("name = A\n"+strings.Repeat("child = P5: Name.p0=\"x\"y\n", 10))))
+	_, err = g.lib.Spawn(g.w, "A")
+	if g.mentions(err, "6.prefab:11:9: ", "1,000,000"); strings.Contains(err.Error(), "closing quote") {
+		t.Errorf("the overrides were read: %v", err)
+	}
+}
+
+func TestListsThatChildrenWouldMultiply(t *testing.T) {
+	g := newGame(t)
+	texts := ladder(5, strings.Repeat("child = *\n", 10))
+	texts[0] += "\ncomponent = Record: grid=[[" + strings.Repeat("1,", 100_000) + "]]"
+	g.load(append(texts, "name = Light\nextends = P0\nwithout = Record", "name = Many\n"+strings.Repeat("child = Light\n", 10_000))...)
+	for _, name := range []string{"P4", "P5"} {
+		_, err := g.lib.Spawn(g.w, name)
+		if g.mentions(err, "4.prefab:7:9: ", "1 GiB"); strings.Count(err.Error(), "limit") != 1 || g.w.Len() != 0 {
+			t.Errorf("%d entities after %v", g.w.Len(), err)
+		}
+	}
+	g.spawn("P1")
+	g.spawn("Many")
 }

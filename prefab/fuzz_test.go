@@ -34,7 +34,7 @@ func FuzzSpawn(f *testing.F) {
 		checked := g.lib.Check(g.w)
 		e, err := g.lib.Spawn(g.w, "A")
 		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; used > 4<<20+5000*uint64(len(data)) {
+		if used := after.TotalAlloc - before.TotalAlloc; used > 4<<20+500*uint64(len(data)) {
 			t.Fatalf("%d bytes allocated for %d of input", used, len(data))
 		}
 		switch _, loaded := g.lib.Info("A"); {

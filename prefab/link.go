@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	maxDepth    = 64        // links in a chain of extends, or of child
-	maxEntities = 1_000_000 // in one spawn
-	maxHints    = 100       // searches for a near prefab name in one report, since each reads every name
+	maxDepth    = 64 // links in a chain of extends, or of child
+	maxEntities = prefabfile.MaxEntities
+	maxHints    = 100 // searches for a near prefab name in one report, since each reads every name
 )
 
 var errTooMany = errors.New("one spawn would make more entities than the limit of 1,000,000")
@@ -29,9 +29,11 @@ type node struct {
 	base     *node    // or nil
 	children []*shape // one for each of its own child lines; the base's come first
 	uses     []*node  // the base and the children's prefabs
+	lastUser *node    // keeps repeated lines out of uses
 
 	extendsDepth, childDepth int
-	entities                 int // in one spawn, or maxEntities+1
+	entities                 int   // in one spawn, or maxEntities+1
+	listBytes                int64 // of the descendants' lists in one spawn, or maxListBytes+1
 
 	problems prefabfile.Problems
 	missing  []prefabfile.Token // links to no prefab
@@ -49,10 +51,11 @@ type compiler struct {
 	strict bool
 	nodes  map[string]*node
 	stack  []*node // those being built
+	lists  listSizes
 }
 
 func (l *Library) compiler(w *registry.World, files catalog) *compiler {
-	return &compiler{world: w, files: files, strict: l.strict, nodes: map[string]*node{}}
+	return &compiler{world: w, files: files, strict: l.strict, nodes: map[string]*node{}, lists: listSizes{}}
 }
 
 // node returns the prefab with that name, or nil.
@@ -85,15 +88,17 @@ func (c *compiler) inherit(n *node) {
 		return
 	}
 	n.extendsDepth, n.childDepth, n.entities = n.base.extendsDepth+1, n.base.childDepth, n.base.entities
+	n.listBytes = n.base.listBytes
 	if n.extendsDepth == maxDepth+1 {
 		n.problems.Errorf(n.Extends.Offset, "extends nests deeper than the limit of %d", maxDepth)
 	}
 }
 
 // addChildren reports a limit only in the prefab that first passes it. Those
-// that use that prefab are broken already.
+// that use that prefab are broken already. It counts first, so that a prefab past
+// the limit is refused before its overrides are read.
 func (c *compiler) addChildren(n *node) {
-	for i, line := range n.Children {
+	for _, line := range n.Children {
 		child := c.follow(n, line.Name, "child")
 		if child == nil {
 			continue
@@ -106,7 +111,17 @@ func (c *compiler) addChildren(n *node) {
 		}
 		n.childDepth = max(n.childDepth, child.childDepth+1)
 		n.entities = min(n.entities+child.entities, maxEntities+1)
-		n.children = append(n.children, c.bindChild(child, childLine{n.source, i}, &n.problems))
+	}
+	if n.entities > maxEntities {
+		return
+	}
+	n.children = make([]*shape, 0, len(n.Children))
+	for i, line := range n.Children {
+		if child := c.nodes[line.Name.Text]; child != nil && !child.building {
+			s := c.bindChild(child, childLine{n.source, i}, &n.problems)
+			n.children = append(n.children, s)
+			c.addLists(n, s, line.Name)
+		}
 	}
 }
 
@@ -125,7 +140,9 @@ func (c *compiler) follow(n *node, name prefabfile.Token, key string) *node {
 		}
 		return nil
 	}
-	n.uses = append(n.uses, target)
+	if target.lastUser != n {
+		n.uses, target.lastUser = append(n.uses, target), n
+	}
 	n.broken = n.broken || target.broken
 	return target
 }

@@ -25,6 +25,7 @@ type overrider struct {
 	variant  *shape
 	problems *prefabfile.Problems
 	given    []fieldOf
+	owned    bool // the variant has its own list of parts
 }
 
 // A fieldOf is a field of one component type.
@@ -36,7 +37,7 @@ type fieldOf struct {
 func (f fieldOf) overlaps(g fieldOf) bool { return f.id == g.id && f.Overlaps(g.Field) }
 
 func newOverrider(w *registry.World, s *shape, problems *prefabfile.Problems) overrider {
-	return overrider{world: w, original: s, variant: &shape{node: s.node, parts: slices.Clone(s.parts)}, problems: problems}
+	return overrider{world: w, original: s, variant: &shape{node: s.node, parts: s.parts}, problems: problems}
 }
 
 // find resolves a key, or reports why it cannot.
@@ -79,6 +80,9 @@ func (o *overrider) split(key string) (t componentType, path string, ok bool) {
 }
 
 func (o *overrider) set(f fieldOf, key, value prefabfile.Token) {
+	if !o.owned {
+		o.variant.parts, o.owned = slices.Clone(o.variant.parts), true
+	}
 	i := o.variant.index(f.id)
 	p := &o.variant.parts[i]
 	if slices.ContainsFunc(o.given, f.overlaps) {
@@ -100,13 +104,13 @@ type childLine struct {
 
 // bindChild returns the child prefab's entity with the line's overrides.
 func (c *compiler) bindChild(child *node, line childLine, problems *prefabfile.Problems) *shape {
-	params := line.in.Children[line.index].Params
-	if c.world == nil || len(params) == 0 {
+	written := line.in.Children[line.index]
+	if c.world == nil || written.List.Text == "" {
 		return &shape{node: child, parts: child.shape.parts, line: line}
 	}
 	o := newOverrider(c.world, child.shape, problems)
 	o.variant.line = line
-	for _, t := range params {
+	for t := range written.Params {
 		for skipping := false; t.Text != "" && !problems.Full(false); {
 			key, text, named := prefabfile.CutOverride(t)
 			if !named && !skipping {

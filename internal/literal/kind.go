@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -48,11 +49,21 @@ func KindOf(t reflect.Type) Kind {
 	if t == durationType {
 		return Duration
 	}
-	if reflect.PointerTo(t).Implements(unmarshalerType) {
-		return Custom
+	if t.Kind() != reflect.Struct && t.PkgPath() == "" { // it can have no methods
+		return underlyingKind(t)
 	}
-	return underlyingKind(t)
+	if cached, ok := kindCache.Load(t); ok {
+		return cached.(Kind)
+	}
+	kind := underlyingKind(t)
+	if reflect.PointerTo(t).Implements(unmarshalerType) {
+		kind = Custom
+	}
+	kindCache.Store(t, kind)
+	return kind
 }
+
+var kindCache sync.Map // reflect.Type to Kind
 
 // IsID reports whether t is an entity or a UUID, whose zero can be written "none".
 func IsID(t reflect.Type) bool { return t == entityType || t == uuidType }

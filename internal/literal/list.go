@@ -5,12 +5,53 @@ import (
 	"unicode/utf8"
 )
 
+// items are the parts of a list, vector or struct. They are cut off one by one,
+// so that a huge list needs no memory beyond its values.
+type items struct {
+	n      int // in all
+	rest   span
+	spaced bool // spaces separate them, and not commas
+}
+
+// next returns the next of the n items.
+func (it *items) next() span {
+	if !it.spaced {
+		item, _, _ := it.cut() // split has found no error
+		return item
+	}
+	s := it.rest
+	end := strings.IndexFunc(s.text, IsSpace)
+	if end < 0 {
+		end = len(s.text)
+	}
+	it.rest = s.slice(end, len(s.text)).trim()
+	return s.slice(0, end)
+}
+
+// cut takes the text up to the next comma outside quotes and brackets, and
+// reports whether there was such a comma.
+func (it *items) cut() (item span, comma bool, _ *Error) {
+	s := it.rest
+	text := strings.TrimLeftFunc(s.text, IsSpace)
+	s = s.slice(len(s.text)-len(text), len(s.text))
+	end := 0
+	for end < len(s.text) && s.text[end] != ',' {
+		n, err := skip(s.slice(end, len(s.text)), end == 0)
+		if err != nil {
+			return span{}, false, err
+		}
+		end += n
+	}
+	it.rest = s.slice(min(end+1, len(s.text)), len(s.text))
+	return s.slice(0, end).trim(), end < len(s.text), nil
+}
+
 // tuple returns the items of a vector or struct, whose brackets are optional.
-func tuple(s span, words bool) ([]span, *Error) {
+func tuple(s span, words bool) (items, *Error) {
 	if strings.HasPrefix(s.text, "(") || strings.HasPrefix(s.text, "[") {
 		n, err := bracketLen(s)
 		if err != nil {
-			return nil, err
+			return items{}, err
 		}
 		if n == len(s.text) {
 			return split(s.inner(), words, true)
@@ -19,57 +60,34 @@ func tuple(s span, words bool) ([]span, *Error) {
 	return split(s, words, false)
 }
 
-// split cuts s at the commas outside quotes and brackets. If the items are
+// split checks and counts the items of s, which commas separate. If they are
 // words, spaces may separate them instead, but not as well.
-func split(s span, words, trailingComma bool) ([]span, *Error) {
-	var items []span
-	start := 0
-	for i := 0; i <= len(s.text); {
-		if i < len(s.text) && s.text[i] != ',' {
-			n, err := skip(s.slice(i, len(s.text)), i == start)
-			if err != nil {
-				return nil, err
-			}
-			if r, _ := utf8.DecodeRuneInString(s.text[i:]); i == start && IsSpace(r) {
-				start += n
-			}
-			i += n
-			continue
-		}
-		item := s.slice(start, i).trim()
-		if item.text != "" {
-			items = append(items, item)
-		} else if i < len(s.text) || !trailingComma && len(items) > 0 {
-			return nil, errorf(item.at, "missing value beside a comma")
-		}
-		i++
-		start = i
-	}
-	if !words {
-		return items, nil
-	}
-	if len(items) == 1 && !strings.Contains(s.text, ",") {
-		return splitWords(items[0]), nil
-	}
-	for _, item := range items {
-		if strings.ContainsFunc(item.text, IsSpace) {
-			return nil, errorf(s.at, "mixed separators in %s: use commas or spaces, not both; decimals take a point, as in 1.5", Show(s.text))
+func split(s span, words, trailingComma bool) (items, *Error) {
+	list, spaces := items{rest: s}, false
+	for scan, comma := list, true; comma; {
+		var item span
+		var err *Error
+		switch item, comma, err = scan.cut(); {
+		case err != nil:
+			return items{}, err
+		case item.text != "":
+			list.n++
+			spaces = spaces || words && strings.ContainsFunc(item.text, IsSpace)
+		case comma || !trailingComma && list.n > 0:
+			return items{}, errorf(item.at, "missing value beside a comma")
 		}
 	}
-	return items, nil
-}
-
-func splitWords(s span) []span {
-	var words []span
-	for s.text != "" {
-		end := strings.IndexFunc(s.text, IsSpace)
-		if end < 0 {
-			end = len(s.text)
-		}
-		words = append(words, s.slice(0, end))
-		s = s.slice(end, len(s.text)).trim()
+	if !spaces {
+		return list, nil
 	}
-	return words
+	if strings.Contains(s.text, ",") {
+		return items{}, errorf(s.at, "mixed separators in %s: use commas or spaces, not both; decimals take a point, as in 1.5", Show(s.text))
+	}
+	list = items{rest: s.trim(), spaced: true}
+	for range strings.FieldsFuncSeq(s.text, IsSpace) {
+		list.n++
+	}
+	return list, nil
 }
 
 // skip returns the length of what s starts with: a bracketed group, a quoted

@@ -28,7 +28,12 @@ func cutSign(s string) (rest string, negative bool) {
 }
 
 func allDigits(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+	for i := range len(s) {
+		if s[i] < '0' || s[i] > '9' {
+			return false
+		}
+	}
+	return true
 }
 
 // A decimal is exactly digits × 10^exp. Its digits have no zero at either end,
@@ -66,7 +71,20 @@ func notANumber(s span, unsigned string) *Error {
 	return errorf(s.at, "%s is not a number%s", Show(s.text), hint)
 }
 
+// isPlain reports whether s is a few digits with at most a sign and a point,
+// which every float can hold and strconv reads as it is.
+func isPlain(s string) bool {
+	s, _ = cutSign(s)
+	whole, fraction, _ := strings.Cut(s, ".")
+	return whole != "" && len(s) < 20 && allDigits(whole) && allDigits(fraction)
+}
+
 func parseFloat(s span, v reflect.Value) *Error {
+	if isPlain(s.text) {
+		f, _ := strconv.ParseFloat(s.text, v.Type().Bits())
+		v.SetFloat(f)
+		return nil
+	}
 	d, err := scanDecimal(s)
 	if err != nil {
 		return err
@@ -88,6 +106,10 @@ func parseFloat(s span, v reflect.Value) *Error {
 // scanInteger returns the size and sign of a whole number, and whether the
 // size fits 64 bits. It never goes through a float, so 1e18 is exact.
 func scanInteger(s span) (size uint64, negative, fits bool, _ *Error) {
+	if text, negative := cutSign(s.text); text != "" && allDigits(text) {
+		size, err := strconv.ParseUint(text, 10, 64)
+		return size, negative, err == nil, nil
+	}
 	text, negative := cutSign(strings.ToLower(plainMinus(s.text)))
 	if hex, ok := strings.CutPrefix(text, "0x"); ok {
 		size, err := strconv.ParseUint(hex, 16, 64)

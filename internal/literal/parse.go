@@ -145,11 +145,15 @@ func parseArray(s span, v reflect.Value, uniform bool) *Error {
 	if err != nil {
 		return err
 	}
-	if len(items) != v.Len() && (!uniform || len(items) != 1) {
-		return wrongLength(s, len(items), v.Len(), isNumber(elem))
+	if items.n != v.Len() && (!uniform || items.n != 1) {
+		return wrongLength(s, items.n, v.Len(), isNumber(elem))
 	}
+	var item span
 	for i := range v.Len() {
-		if err := parse(items[i%len(items)], v.Index(i), false); err != nil {
+		if i < items.n {
+			item = items.next()
+		}
+		if err := parse(item, v.Index(i), false); err != nil {
 			return err
 		}
 	}
@@ -180,11 +184,11 @@ func parseStruct(s span, v reflect.Value) *Error {
 	if err != nil {
 		return err
 	}
-	if len(items) != len(fields) {
-		return errorf(s.at, "expected the %d values %s, found %d in %s", len(fields), Describe(v.Type()), len(items), Show(s.text))
+	if items.n != len(fields) {
+		return errorf(s.at, "expected the %d values %s, found %d in %s", len(fields), Describe(v.Type()), items.n, Show(s.text))
 	}
-	for i, f := range fields {
-		if err := parse(items[i], f.In(v), f.Uniform); err != nil {
+	for _, f := range fields {
+		if err := parse(items.next(), f.In(v), f.Uniform); err != nil {
 			return err
 		}
 	}
@@ -207,14 +211,21 @@ func parseSlice(s span, v reflect.Value) *Error {
 	if err != nil {
 		return err
 	}
-	v.Set(reflect.MakeSlice(v.Type(), 0, 0))
-	for i, item := range items { // grown as items prove valid, since elements can be large
-		v.Grow(1)
-		v.SetLen(i + 1)
-		if err := parse(item, v.Index(i), false); err != nil {
+	// Elements can be far larger than their text, so room beyond a multiple of
+	// the text is made only as items prove valid.
+	room := min(items.n, 1+len(s.text)/max(int(v.Type().Elem().Size())/16, 1))
+	list := reflect.MakeSlice(v.Type(), room, room)
+	for i := range items.n {
+		if i == room {
+			room = min(items.n, 4*room)
+			larger := reflect.MakeSlice(v.Type(), room, room)
+			reflect.Copy(larger, list)
+			list = larger
+		}
+		if err := parse(items.next(), list.Index(i), false); err != nil {
 			return err
 		}
 	}
-	v.SetCap(v.Len())
+	v.Set(list)
 	return nil
 }

@@ -10,12 +10,20 @@ import (
 // IsSpace reports whether r is blank: a Unicode space, non-breaking ones
 // included, or one of the zero-width marks that come along with pasted text.
 func IsSpace(r rune) bool {
-	return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff'
+	return !isInk(r) && isBlank(r)
 }
+
+// isInk reports whether r is a visible ASCII character.
+func isInk(r rune) bool { return r > ' ' && r < 0x7f }
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
 
 // Trim returns s without the spaces around it, and how many bytes it lost at
 // the front.
 func Trim(s string) (trimmed string, skipped int) {
+	if s == "" || isInk(rune(s[0])) && isInk(rune(s[len(s)-1])) {
+		return s, 0
+	}
 	trimmed = strings.TrimLeftFunc(s, IsSpace)
 	return strings.TrimRightFunc(trimmed, IsSpace), len(s) - len(trimmed)
 }

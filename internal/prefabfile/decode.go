@@ -11,8 +11,6 @@ import (
 	"github.com/muster/muster/internal/literal"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // decode returns data as UTF-8 with \n line ends and no byte order mark. If it
 // cannot, it returns the text before the fault, and the cause.
 func decode(data []byte) (text, cause string) {
@@ -32,7 +30,8 @@ func decode(data []byte) (text, cause string) {
 	default:
 		text, encoding = strings.TrimPrefix(string(data), "\ufeff"), "UTF-8"
 	}
-	text = strings.TrimSuffix(lineEnds.Replace(text), "\x1a") // the end-of-file mark of DOS tools
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	text = strings.TrimSuffix(text, "\x1a") // the end-of-file mark of DOS tools
 	for i, r := range text {
 		if r != '\n' && literal.IsControl(r) {
 			return text[:i], fmt.Sprintf("the file is not %s text: it holds the control character 0x%02X", encoding, r)

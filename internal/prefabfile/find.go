@@ -11,6 +11,10 @@ import (
 // MaxSize is the largest file that [Parse] takes, in bytes.
 const MaxSize = 16 << 20
 
+// MaxEntities is the most entities that one spawn may make. [Parse] keeps no
+// more child lines than that, since they already pass the limit.
+const MaxEntities = 1_000_000
+
 // Hidden reports whether a file or folder is one that tools keep beside the
 // real ones: .git, the ._name of macOS, the .#name and ~$name locks of editors.
 func Hidden(name string) bool {

@@ -24,7 +24,7 @@ func FuzzParse(f *testing.F) {
 		runtime.ReadMemStats(&before)
 		file, problems := Parse("f", data)
 		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; used > 1<<20+1000*uint64(len(data)) {
+		if used := after.TotalAlloc - before.TotalAlloc; used > 1<<20+100*uint64(len(data)) {
 			t.Fatalf("%d bytes allocated for %d of input", used, len(data))
 		}
 		if !utf8.ValidString(file.Text) || !problems.Failed() && file.Name.Text == "" {
@@ -41,7 +41,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		for _, line := range append(file.Components, file.Children...) {
-			for _, param := range line.Params {
+			for param := range line.Params {
 				_, named, _ := CutField(param)
 				_, override, _ := CutOverride(param)
 				value, rest, _ := CutValue(param, len(data)%2 == 0)

@@ -31,10 +31,13 @@ func (f *File) Uses(yield func(Token) bool) {
 // A Line is a component or child line.
 type Line struct {
 	Name Token
-	// Params are cut at the slashes that have a space beside them. Whether the
-	// other slashes separate depends on the fields' types: see CutValue.
-	Params []Token
+	List Token // the text after the colon
 }
+
+// Params yields the parameters, cut at the slashes that have a space beside
+// them. Whether the other slashes separate depends on the fields' types: see
+// [CutValue].
+func (l Line) Params(yield func(Token) bool) { eachParam(l.List, new(Problems), yield) }
 
 // Messages for mistakes that only some files reveal before their types are known.
 const (
@@ -44,6 +47,10 @@ const (
 )
 
 var keys = []string{"name", "category", "extends", "without", "component", "child"}
+
+// maxRemembered bounds the names that the parser keeps to find one given twice.
+// Past it, repeated types and fields are still found when values are bound.
+const maxRemembered = 1 << 14
 
 type parser struct {
 	file *File
@@ -61,6 +68,7 @@ func Parse(filename string, data []byte) (*File, Problems) {
 		p.Errorf(len(text), "%s", cause)
 		return p.file, p.Problems
 	}
+	p.file.reserve()
 	offset := 0
 	for line := range strings.SplitSeq(text, "\n") {
 		if p.line(Token{line, offset}.trim()); p.Full(false) {
@@ -72,6 +80,28 @@ func Parse(filename string, data []byte) (*File, Problems) {
 		p.Errorf(0, `the prefab has no name; add a line such as "name = Tank"`)
 	}
 	return p.file, p.Problems
+}
+
+// reserve sizes the lists of a large file, which would else be copied many times.
+func (f *File) reserve() {
+	if len(f.Text) < 1<<16 {
+		return
+	}
+	var without, components, children int
+	for line := range strings.SplitSeq(f.Text, "\n") {
+		key, _, ok := strings.Cut(line, "=")
+		switch key, _ = literal.Trim(key); {
+		case !ok:
+		case strings.EqualFold(key, "child"):
+			children++
+		case strings.EqualFold(key, "component"):
+			components++
+		case strings.EqualFold(key, "without"):
+			without++
+		}
+	}
+	f.Without, f.Components = make([]Token, 0, without), make([]Line, 0, components)
+	f.Children = make([]Line, 0, min(children, MaxEntities))
 }
 
 func (p *parser) line(t Token) {
@@ -101,7 +131,7 @@ func (p *parser) line(t Token) {
 			p.file.Components = append(p.file.Components, line)
 		}
 	case "child":
-		if line := p.list(value, folded); line.Name.Text != "" {
+		if line := p.list(value, folded); line.Name.Text != "" && len(p.file.Children) < MaxEntities {
 			p.file.Children = append(p.file.Children, line)
 		}
 	default:
@@ -143,7 +173,7 @@ func (p *parser) first(key string, name Token) bool {
 	if twice {
 		line, _ := p.file.Locate(at)
 		p.Errorf(name.Offset, "%s %s is given twice; the first is on line %d", key, literal.Show(name.Text), line)
-	} else {
+	} else if len(p.seen) < maxRemembered {
 		p.seen[id] = name.Offset
 	}
 	return !twice
@@ -193,13 +223,12 @@ func (p *parser) name(t Token, colon bool) (name, params Token) {
 func (p *parser) list(t Token, key string) Line {
 	name, rest := p.name(t, true)
 	p.present(name, key)
-	line := Line{Name: name, Params: p.params(rest)}
-	p.checkNames(line.Params, key == "child")
-	return line
+	p.checkParams(rest, key == "child")
+	return Line{name, rest}
 }
 
-func (p *parser) params(t Token) []Token {
-	var params []Token
+// eachParam yields the parameters in t, and reports their mistakes to p.
+func eachParam(t Token, p *Problems, yield func(Token) bool) {
 	x := lexer{text: t.Text}
 	for start := 0; !p.Full(false); {
 		at, startsValue := x.slash()
@@ -220,7 +249,7 @@ func (p *parser) params(t Token) []Token {
 			break
 		}
 		if param := t.upTo(at).from(start).trim(); param.Text != "" {
-			params = append(params, param)
+			last = !yield(param) || last
 		} else if !last && (start > 0 || !blank(t.Text[at+1:])) {
 			p.Errorf(t.Offset+at, "%s", EmptyParam)
 		}
@@ -229,7 +258,6 @@ func (p *parser) params(t Token) []Token {
 		}
 		start, x.depth = at+1, 0
 	}
-	return params
 }
 
 // separates reports whether the slash at s[i] has a space beside it. The spaces
@@ -241,27 +269,26 @@ func separates(s string, i int, startsValue bool) bool {
 	return spaceAt(s, i+1) || spaceBefore(s, i) && !startsValue
 }
 
-// checkNames reports the mistakes in a list's field names that need no types.
-func (p *parser) checkNames(params []Token, child bool) {
+// checkParams reports the mistakes in a list that need no types.
+func (p *parser) checkParams(list Token, child bool) {
 	cut := CutField
 	if child {
 		cut = CutOverride
 	}
 	seen := map[string]bool{}
-	for _, param := range params {
+	eachParam(list, &p.Problems, func(param Token) bool {
 		field, _, named := cut(param)
 		folded := strings.ToLower(field.Text)
 		switch {
-		case p.Full(false):
-			return
 		case !named && child:
 			p.Errorf(param.Offset, "%s", UnnamedOverride)
 		case !named && len(seen) > 0:
 			p.Errorf(param.Offset, "%s", PositionalLate)
 		case seen[folded]:
 			p.Errorf(field.Offset, "field %s is given twice", literal.Show(field.Text))
-		case named:
+		case named && len(seen) < maxRemembered:
 			seen[folded] = true
 		}
-	}
+		return true
+	})
 }

@@ -1,0 +1,68 @@
+package prefab
+
+import (
+	"reflect"
+
+	"github.com/muster/muster/internal/deep"
+	"github.com/muster/muster/internal/prefabfile"
+)
+
+// maxListBytes bounds the lists of one spawn's descendants. Each entity gets its
+// own copy, so a few small files could otherwise ask for terabytes.
+const maxListBytes = 1 << 30
+
+// addLists counts the lists of a child of n, and of all below it.
+func (c *compiler) addLists(n *node, child *shape, at prefabfile.Token) {
+	size := child.node.listBytes
+	for _, p := range child.parts {
+		if deep.For(p.goType) != nil {
+			size += c.lists.in(p.value)
+		}
+	}
+	if max(n.listBytes, child.node.listBytes) <= maxListBytes && n.listBytes+size > maxListBytes {
+		n.problems.Errorf(at.Offset, "one spawn would copy more lists than the limit of %d GiB", maxListBytes>>30)
+	}
+	n.listBytes = min(n.listBytes+size, maxListBytes+1)
+}
+
+// listSizes remembers the size of each outermost slice, since many shapes share
+// one. A nil listSizes remembers nothing.
+type listSizes map[sliceID]int64
+
+type sliceID struct {
+	first reflect.Value // its first element
+	len   int
+}
+
+// in returns the bytes of the slices in v, through its fields and elements.
+func (known listSizes) in(v reflect.Value) (size int64) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			size += known.in(v.Field(i))
+		}
+	case reflect.Array:
+		size = known.inElements(v)
+	case reflect.Slice:
+		if v.Len() == 0 {
+			return 0
+		}
+		id := sliceID{v.Index(0), v.Len()}
+		if size = known[id]; size == 0 {
+			size = int64(v.Len())*int64(v.Type().Elem().Size()) + listSizes(nil).inElements(v)
+			if known != nil {
+				known[id] = size
+			}
+		}
+	}
+	return size
+}
+
+func (known listSizes) inElements(v reflect.Value) (size int64) {
+	if deep.For(v.Type().Elem()) != nil {
+		for i := range v.Len() {
+			size += known.in(v.Index(i))
+		}
+	}
+	return size
+}
