@@ -134,6 +134,7 @@ func (b *binding) reserve(root *shape, n int) {
 			}
 		}
 		slices.Sort(dense)
+		b.template(s)
 		count(fmt.Sprint(dense), func() *core.Template { return b.template(s) })
 		for owner := s.node; owner != nil; owner = owner.base {
 			for _, child := range owner.children {
@@ -148,4 +149,8 @@ func (b *binding) reserve(root *shape, n int) {
 	for _, need := range needs {
 		need.template.Reserve(need.rows)
 	}
+	if root.node.entities > 1 {
+		b.world.ReserveParents(n * (root.node.entities - 1))
+	}
+	b.spareTrees.give(slices.Grow(b.spareTrees.take(), root.node.entities))
 }

@@ -159,8 +159,9 @@ func (p *Prefab) SpawnN(n int, each func(i int, e registry.Entity)) error {
 	return nil
 }
 
-// Reserve makes room for the components of n spawns in all, or of as many as the
-// World's budget allows, so that spawning them does not grow its storage.
+// Reserve makes room for n spawns in all, with their children and parent links,
+// or for as many as the World's budget allows, so that spawning them does not
+// grow its storage.
 func (p *Prefab) Reserve(n int) error {
 	if err := p.refresh(); err != nil {
 		return err

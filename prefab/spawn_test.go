@@ -265,6 +265,31 @@ func TestReserve(t *testing.T) {
 	})
 }
 
+func TestReserveCoversParentLinks(t *testing.T) {
+	if testenv.Race {
+		t.Skip("the race detector allocates")
+	}
+	onBoth(t, func(g *game) {
+		g.load("name = A\ncomponent = Health\nchild = B\nchild = B: Health.p0=1", "name = B\ncomponent = Health")
+		p, err := g.lib.Compile(g.w, "A")
+		g.must(errors.Join(err, p.Reserve(2001)))
+		roots := make([]registry.Entity, 2000)
+		play := func() {
+			for i := range roots {
+				roots[i], _ = p.Spawn()
+			}
+			for _, e := range roots {
+				g.w.DestroyDeep(e)
+			}
+		}
+		first, _ := p.Spawn()
+		g.w.DestroyDeep(first)
+		if used := allocated(play); used > 4096 { // the scratch of a first loop
+			g.Errorf("%d bytes allocated", used)
+		}
+	})
+}
+
 func TestListing(t *testing.T) {
 	g := newGame(t)
 	g.must(g.lib.LoadFS(fstest.MapFS{

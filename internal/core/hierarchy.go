@@ -1,6 +1,9 @@
 package core
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A hierarchy links each child, as the source, to its parent.
 type hierarchy struct {
@@ -56,6 +59,20 @@ func (w *World) SetParent(child, parent ID) error {
 		f.version++
 	}
 	return nil
+}
+
+// ReserveParents makes room for n children in all, in any slots that the World
+// has room for.
+func (w *World) ReserveParents(n int) {
+	w.mustOwn("Reserve")
+	f, slots := &w.family, cap(w.records)
+	f.parents = append(f.parents, make([]uint32, max(slots-len(f.parents), 0))...)
+	for slot := 0; slot < slots; slot += pagedCells {
+		f.chains.at(uint32(slot))
+	}
+	f.all = slices.Grow(f.all, max(n+1-len(f.all), 0))
+	f.free = slices.Grow(f.free, max(n-len(f.free), 0))
+	f.retired = slices.Grow(f.retired, max(n-len(f.retired), 0))
 }
 
 // contains reports whether slot is root or one of its descendants. It walks up
