@@ -1,6 +1,7 @@
 package system_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -222,5 +223,42 @@ func TestOneSystemSplitsWhileAnotherSets(t *testing.T) {
 		})})
 		g.ok(g.Update(ms))
 		equal(t, []Health{*hp.Get(e)}, []Health{{7}})
+	})
+}
+
+func TestATrackedSetInASplitBesideAnotherSystem(t *testing.T) {
+	onBothStorages(t, func(t *testing.T, opts ...registry.TypeOption) {
+		g := newGame(t, system.WithWorkers(4))
+		hp, err := registry.Register[Health](g.w, "Health", append(opts, registry.Tracked())...)
+		g.ok(err)
+		for range 2000 {
+			e := g.w.Create()
+			hp.Add(e, Health{})
+			registry.Add(g.w, e, Position{})
+		}
+		changed, inView := 0, true
+		g.add(system.Spec{Name: "beside", Writes: ids[Score](g.w), Run: idle})
+		g.add(system.Spec{Name: "split", Reads: ids[Position](g.w), Writes: ids[Health](g.w), Run: do(func(f *system.Frame) {
+			if inView {
+				view.Of[Health](f.World).Parallel(f.Workers, nil, func(c view.Chunk[Health], _ *registry.Commands) {
+					hp.Set(c.Entity(0), Health{1})
+				})
+			}
+			view.Of[Position](f.World).Parallel(f.Workers, nil, func(c view.Chunk[Position], _ *registry.Commands) {
+				for i := range c.Len() {
+					runtime.Gosched()
+					hp.Set(c.Entity(i), Health{2})
+				}
+			})
+		})})
+		g.add(system.Spec{Name: "count", Run: do(func(f *system.Frame) { changed = len(slices.Collect(system.Changed[Health](f))) })})
+		if err := g.Update(ms); !errors.Is(err, registry.ErrShared) {
+			t.Fatalf("a Set of the view's own type gave %v", err)
+		}
+		inView = false
+		for range 3 {
+			g.ok(g.Update(ms))
+			equal(t, []int{changed}, []int{2000})
+		}
 	})
 }

@@ -98,11 +98,13 @@ func (s *split) loop(sel core.Selection, workers int, outer *command.Buffer) {
 	c.Open(sel)
 	defer c.Close()
 	// The World's check on Set during a split would also stop a system that
-	// runs beside this one.
+	// runs beside this one, so then it covers only the types of this view.
 	w := sel.World()
 	strict := core.Attached[pool.Crowd](w).Load() == 0
 	w.Share(strict)
 	defer w.Unshare(strict)
+	sel.SplitColumns(1)
+	defer sel.SplitColumns(-1)
 	for rows, more := 0, true; more; rows = 0 {
 		for more && len(s.runs) < maxRuns {
 			if more = c.Next(); more {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 	"sync/atomic"
 )
 
@@ -26,6 +27,7 @@ type changeLog struct {
 	latest  paged[uint32] // by slot: its last entry plus one, perhaps out of date
 	forgot  uint64        // entries up to this tick can go
 	readers atomic.Int32
+	writing sync.Mutex // held to append while the World is shared
 }
 
 type change struct {
@@ -77,6 +79,10 @@ func (t *Type) log(kind ChangeKind, slot uint32) {
 
 func (t *Type) append(kind ChangeKind, slot uint32) {
 	log, id, tick := &t.logs[kind], t.w.records[slot].id, t.w.tick.Load()
+	if t.w.Shared() {
+		log.writing.Lock()
+		defer log.writing.Unlock()
+	}
 	latest := log.latest.at(slot)
 	if i := int(*latest) - 1; i >= 0 && i < len(log.entries) && log.entries[i].id == id {
 		if log.entries[i].tick == tick {

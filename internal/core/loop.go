@@ -83,6 +83,20 @@ func (w *World) Unshare(split bool) {
 	w.Exit(Hold{w.epoch})
 }
 
+// SplitColumns adds delta to the number of parallel loops over each type whose
+// values s hands out. While that is not zero the type is as under a Share with
+// split. No other system may write such a type, so only the loop's own is stopped.
+func (s Selection) SplitColumns(delta int32) {
+	for _, term := range s.query.terms {
+		if term.Op != Column && term.Op != Optional {
+			return
+		}
+		if t := s.query.resolve(term).typ; t != nil {
+			t.splits.Add(delta)
+		}
+	}
+}
+
 // Shared reports whether a Share is in force.
 func (w *World) Shared() bool { return w.shared.Load() != 0 }
 
@@ -110,7 +124,7 @@ func (t *Type) refuseShared(op string, slot uint32) { panic(t.fail(op, t.w.IDAt(
 // beforeWrite checks that a value may be overwritten or marked now.
 func (t *Type) beforeWrite(op string, id ID) {
 	t.noteAccess(true)
-	if t.w.Split() && (t.logs != nil || t.hooks[OnSet] != nil) {
+	if (t.logs != nil || t.hooks[OnSet] != nil) && (t.w.Split() || t.splits.Load() != 0) {
 		panic(t.fail(op, id, ErrShared))
 	}
 }

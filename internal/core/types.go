@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"reflect"
+	"sync/atomic"
 
 	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/internal/deep"
@@ -30,6 +31,7 @@ type Type struct {
 	detach deep.Detacher
 	hooks  [hookKinds][]*hook
 	logs   *[changeKinds]changeLog
+	splits atomic.Int32 // parallel loops that hand out its values
 
 	goType     reflect.Type
 	name       string
