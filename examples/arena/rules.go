@@ -41,7 +41,7 @@ func (g *game) addSystems() error {
 			Name: "arena.fade", Phase: system.Animation, Run: fade,
 			Reads: ids(id[Blast](w)), Writes: ids(id[render.MeshRenderer](w)),
 		},
-		{Name: "arena.search", Phase: system.AI, Run: g.search},
+		{Name: "arena.search", Phase: system.AI, Run: g.search()},
 		{Name: "arena.fire", Phase: system.AI, Run: g.fire},
 		{Name: "arena.gunfire", Phase: system.Audio, Run: gunfire},
 		{Name: "arena.listen", Phase: system.Audio, Priority: 200, Run: g.listen},
@@ -75,31 +75,42 @@ func (g *game) hits(f *system.Frame) error {
 	return nil
 }
 
-// search sends each unit at the nearest enemy in sight, or else to its post.
-// Its chunks are shared among the workers.
-func (g *game) search(f *system.Frame) error {
-	g.space.Collect(f.World)
-	poses := transform.Propagated(f.World)
-	units := view.Of4[Unit, Gun, life.Health, ai.Steering](f.World)
-	units.Parallel(f.Workers, nil, func(c view.Chunk4[Unit, Gun, life.Health, ai.Steering], _ *registry.Commands) {
-		units, guns, healths, steerings := c.Get()
-		for i := range units {
-			u, s := &units[i], &steerings[i]
-			if u.Search -= f.Dt; u.Search > 0 {
-				continue
-			}
-			u.Search = searchEvery
-			at, _ := poses.Position(c.Entity(i))
-			s.Behavior, s.Target, s.Point, s.Radius = ai.Arrive, g.nearestEnemy(u, at, poses), u.Post, 0
-			if !s.Target.IsZero() {
-				s.Radius = guns[i].Range * u.Dice.between(0.5, 0.95)
-				if healths[i].Health < panicBelow*healths[i].MaxHealth {
-					s.Behavior, s.Radius = ai.Flee, guns[i].Range*0.9
-				}
+type searchChunk = view.Chunk4[Unit, Gun, life.Health, ai.Steering]
+
+// search returns a system that sends each unit at the nearest enemy in sight, or
+// else to its post. Its chunks are shared among the workers, by a function that
+// is made once so that a frame allocates nothing.
+func (g *game) search() func(*system.Frame) error {
+	var (
+		dt    float32
+		poses transform.Poses
+	)
+	look := func(c searchChunk, _ *registry.Commands) { g.look(c, poses, dt) }
+	return func(f *system.Frame) error {
+		g.space.Collect(f.World)
+		dt, poses = f.Dt, transform.Propagated(f.World)
+		view.Of4[Unit, Gun, life.Health, ai.Steering](f.World).Parallel(f.Workers, nil, look)
+		return nil
+	}
+}
+
+func (g *game) look(c searchChunk, poses transform.Poses, dt float32) {
+	units, guns, healths, steerings := c.Get()
+	for i := range units {
+		u, s := &units[i], &steerings[i]
+		if u.Search -= dt; u.Search > 0 {
+			continue
+		}
+		u.Search = searchEvery
+		at, _ := poses.Position(c.Entity(i))
+		s.Behavior, s.Target, s.Point, s.Radius = ai.Arrive, g.nearestEnemy(u, at, poses), u.Post, 0
+		if !s.Target.IsZero() {
+			s.Radius = guns[i].Range * u.Dice.between(0.5, 0.95)
+			if healths[i].Health < panicBelow*healths[i].MaxHealth {
+				s.Behavior, s.Radius = ai.Flee, guns[i].Range*0.9
 			}
 		}
-	})
-	return nil
+	}
 }
 
 func (g *game) nearestEnemy(u *Unit, at mgl32.Vec3, poses transform.Poses) (nearest registry.Entity) {
