@@ -4,12 +4,13 @@ import (
 	"reflect"
 
 	"github.com/muster/muster/internal/deep"
+	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/prefabfile"
 )
 
 // maxListBytes bounds the lists of one spawn's descendants. Each entity gets its
 // own copy, so a few small files could otherwise ask for terabytes.
-const maxListBytes = 1 << 30
+const maxListBytes = literal.MaxListBytes
 
 // addLists counts the lists of a child of n, and of all below it.
 func (c *compiler) addLists(n *node, child *shape, at prefabfile.Token) {

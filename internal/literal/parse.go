@@ -10,6 +10,9 @@ import (
 // MaxDepth is how deep brackets may nest.
 const MaxDepth = 64
 
+// MaxListBytes is the most memory that the elements of one list may take.
+const MaxListBytes = 1 << 30
+
 // An Error is a mistake in the text of a value.
 type Error struct {
 	Offset int // in bytes, from the start of the text
@@ -211,9 +214,13 @@ func parseSlice(s span, v reflect.Value) *Error {
 	if err != nil {
 		return err
 	}
+	size := int64(v.Type().Elem().Size())
+	if int64(items.n)*size > MaxListBytes {
+		return errorf(s.at, "the list would take more memory than the limit of %d GiB", MaxListBytes>>30)
+	}
 	// Elements can be far larger than their text, so room beyond a multiple of
 	// the text is made only as items prove valid.
-	room := min(items.n, 1+len(s.text)/max(int(v.Type().Elem().Size())/16, 1))
+	room := min(items.n, 1+len(s.text)/max(int(size/16), 1))
 	list := reflect.MakeSlice(v.Type(), room, room)
 	for i := range items.n {
 		if i == room {
