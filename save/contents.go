@@ -15,10 +15,36 @@ type contents struct {
 	members   map[*core.Type][]uint32 // the slots that have each sparse type or relation
 	resources []*core.Type
 
-	// Each saved entity's number in the file, plus one: by slot for a whole
-	// World, where it is made on first use, and otherwise in a map.
-	bySlot []uint32
-	chosen map[uint32]uint32
+	numbers *numbering // made on first use
+}
+
+// A numbering gives each saved entity's number in the file, plus one, by slot.
+// It is a map if they are a small part of the World.
+type numbering struct {
+	many []uint32
+	few  map[uint32]uint32
+}
+
+func newNumbering(w *core.World, n int) *numbering {
+	if n < w.Slots()/64 {
+		return &numbering{few: make(map[uint32]uint32, n)}
+	}
+	return &numbering{many: make([]uint32, w.Slots())}
+}
+
+func (x *numbering) set(slot, n uint32) {
+	if x.few != nil {
+		x.few[slot] = n
+	} else {
+		x.many[slot] = n
+	}
+}
+
+func (x *numbering) get(slot uint32) uint32 {
+	if x.few != nil {
+		return x.few[slot]
+	}
+	return x.many[slot]
 }
 
 func wholeWorld(w *core.World) *contents {
@@ -42,20 +68,21 @@ func wholeWorld(w *core.World) *contents {
 
 // someEntities takes time in proportion to the entities, not to the World.
 func someEntities(w *core.World, entities []registry.Entity) (*contents, error) {
-	c := &contents{w: w, members: map[*core.Type][]uint32{}, chosen: make(map[uint32]uint32, len(entities))}
+	c := &contents{w: w, members: map[*core.Type][]uint32{}, numbers: newNumbering(w, len(entities))}
 	var slots []uint32
 	for _, e := range entities {
 		slot := w.Slot(core.ID(e))
 		if slot == 0 {
 			return nil, fmt.Errorf("%v: %w", e, registry.ErrDead)
 		}
-		if c.chosen[slot] == 0 {
-			c.chosen[slot], slots = 1, append(slots, slot)
+		if c.numbers.get(slot) == 0 {
+			slots = append(slots, slot)
+			c.numbers.set(slot, 1) // until the groups give its real number
 			w.EachSparseType(slot, func(t *core.Type) { c.members[t] = append(c.members[t], slot) })
 		}
 	}
 	c.groups = w.GroupsOf(slots)
-	c.number(func(slot, n uint32) { c.chosen[slot] = n })
+	c.number(c.numbers.set)
 	for t, members := range c.members {
 		if t.IsRelation() {
 			inside := map[uint32]bool{}
@@ -83,15 +110,12 @@ func (c *contents) number(set func(slot, n uint32)) {
 
 // numberOf returns an entity's number in the file, and whether it is saved.
 func (c *contents) numberOf(slot uint32) (uint32, bool) {
-	if c.chosen != nil {
-		n, ok := c.chosen[slot]
-		return n - 1, ok
+	if c.numbers == nil {
+		c.numbers = newNumbering(c.w, c.w.Len())
+		c.number(c.numbers.set)
 	}
-	if c.bySlot == nil {
-		c.bySlot = make([]uint32, c.w.Slots())
-		c.number(func(slot, n uint32) { c.bySlot[slot] = n })
-	}
-	return c.bySlot[slot] - 1, true
+	n := c.numbers.get(slot)
+	return n - 1, n != 0
 }
 
 func (c *contents) numbersOf(slots []uint32) []uint32 {

@@ -216,7 +216,7 @@ func state(w *registry.World) string {
 	blob, _ := w.TypeByName("Blob")
 	var lines []string
 	for _, e := range all(w) {
-		line := fmt.Sprint(e, w.Name(e), registry.Get[Position](w, e), registry.Get[Padded](w, e), w.GetRaw(e, blob),
+		line := fmt.Sprint(e, w.Name(e), registry.Get[Position](w, e), registry.Get[Padded](w, e), string(w.GetRaw(e, blob)),
 			registry.Has[Frozen](w, e), registry.Has[Burnt](w, e), w.Parent(e), slices.Collect(w.Children(e)))
 		for r := registry.Get[Refs](w, e); r != nil; r = r.Next {
 			line += fmt.Sprint(r.One, r.Many, r.Many == nil, r.ByKey, r.ByKey == nil)

@@ -19,10 +19,14 @@ func (l *loader) findShapes() {
 		}
 		return places[m]
 	}
+	types := make([]*core.Type, len(l.file.Types))
+	for i, saved := range l.file.Types {
+		types[i] = l.w.TypeByName(saved.Name)
+	}
 	for _, g := range l.file.Groups {
 		var m archetype.Mask
 		for _, c := range g.Columns {
-			if t := l.w.TypeByName(l.file.Types[c.Type].Name); t != nil && !t.IsSparse() && !m.Has(t.ID()) {
+			if t := types[c.Type]; t != nil && !t.IsSparse() && !m.Has(t.ID()) {
 				m = m.Toggle(t.ID())
 			}
 		}

@@ -132,6 +132,9 @@ func TestASubtreeCanBeCopiedManyTimes(t *testing.T) {
 		for _, pair := range [][2]registry.Entity{{ship, dock}, {sail, ship}, {turret, ship}, {gun, turret}} {
 			ok(w.SetParent(pair[0], pair[1]))
 		}
+		for range 1000 { // the subtree is a small part of the World
+			w.Create()
+		}
 		likes := registry.RelationOf[Likes](w)
 		ok(likes.Link(sail, dock, Likes{1}))
 		ok(likes.Link(gun, ship, Likes{2}))
@@ -149,7 +152,7 @@ func TestASubtreeCanBeCopiedManyTimes(t *testing.T) {
 			root := c.IDs[ship]
 			want := Refs{c.IDs[gun], []registry.Entity{dock, c.IDs[sail]}, map[registry.Entity]string{c.IDs[turret]: "top"}, nil}
 			got := *registry.Get[Refs](w, root)
-			if got.Next.One != root || !slices.Equal(c.Roots, []registry.Entity{root}) || !w.Parent(root).IsZero() || w.Len() != 5+4*(i+1) {
+			if got.Next.One != root || !slices.Equal(c.Roots, []registry.Entity{root}) || !w.Parent(root).IsZero() || w.Len() != 1005+4*(i+1) {
 				t.Fatalf("copy %d: %+v", i, c)
 			}
 			got.Next = nil
