@@ -38,6 +38,9 @@ func (g *game) set(c change) (any, error) {
 	if p == nil {
 		return nil, fmt.Errorf("%s: %w", typeName(t), registry.ErrMissing)
 	}
+	if isLocked(t) {
+		return nil, fmt.Errorf("%s has a lock, so it cannot be edited", typeName(t))
+	}
 	f, ok := literal.Find(t.GoType(), c.Field)
 	if !ok {
 		return nil, fmt.Errorf("%s has no field %s%s", typeName(t), literal.Show(c.Field), literal.FieldHint(t.GoType(), c.Field))

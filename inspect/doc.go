@@ -12,7 +12,7 @@
 //
 // The World is touched only at the end of [system.Scheduler.Update], on the game's
 // goroutine, so keep calling Update while the game is paused. With no page open
-// that is one flag read per frame. A long search is spread over frames, and replies
+// that is a check of two flags. A long search is spread over frames, and replies
 // are sent from other goroutines, so a slow client holds up nothing. If the game
 // stops updating, requests fail after [WithTimeout].
 //

@@ -85,28 +85,38 @@ func (g *game) entity(e registry.Entity) (entityReply, error) {
 }
 
 func (g *game) resources() []component {
-	list := []component{}
+	named, others := []component{}, []component{}
 	for _, t := range g.core.Types() {
-		if p := t.Resource(); p != nil {
-			list = append(list, g.component(t, p))
+		if p := t.Resource(); p != nil && t.Name() != "" {
+			named = append(named, g.component(t, p))
+		} else if p != nil {
+			others = append(others, g.component(t, p))
 		}
 	}
-	return list
+	return append(named, others...)
 }
 
 func (g *game) component(t *core.Type, p core.Pointer) component {
-	c := component{Type: t.ID(), Name: typeName(t), Fields: g.fields(t.Value(p))}
+	c := component{Type: t.ID(), Name: typeName(t)}
+	locked := isLocked(t)
+	if !locked {
+		c.Fields = g.fields(t.Value(p))
+	}
 	trait := func(has bool, name string) {
 		if has {
 			c.Traits = append(c.Traits, name)
 		}
 	}
+	trait(locked, "has a lock, so is not read")
+	trait(t.GoType().Size() == 0, "tag")
 	trait(t.IsSparse(), "sparse")
 	trait(t.IsTracked(), "tracked")
 	trait(t.IsRaw(), "raw")
 	trait(t.Name() == "", "not registered")
 	return c
 }
+
+func isLocked(t *core.Type) bool { return hasLock(t.GoType(), map[reflect.Type]bool{}) }
 
 type prefabFile struct {
 	Name string `json:"name"`
@@ -143,5 +153,3 @@ func (g *game) checkCopy(root registry.Entity) error {
 	}
 	return nil
 }
-
-var entityType = reflect.TypeFor[registry.Entity]()

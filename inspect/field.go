@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/muster/muster/internal/literal"
-	"github.com/muster/muster/registry"
 )
 
 // A field past either of these is shown in part, and cannot be edited.
@@ -41,6 +39,29 @@ func (g *game) fields(v reflect.Value) []field {
 		}
 	}
 	return list
+}
+
+// hasLock reports whether t holds a mutex, an atomic or the like. Other goroutines
+// then use the value, and reading it behind their backs could crash the game.
+func hasLock(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Pointer:
+		return t.Elem().PkgPath() == "sync"
+	case reflect.Array, reflect.Slice, reflect.Map:
+		return hasLock(t.Elem(), seen)
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if hasLock(f.Type, seen) {
+				return true
+			}
+		}
+	default:
+	}
+	return t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic"
 }
 
 // exposed lifts the ban on reading an unexported field, which must be addressable.
@@ -86,6 +107,9 @@ func prefabSyntax(v reflect.Value) (text string, ok bool) {
 		v = reflect.ValueOf(literal.Euler(v))
 	}
 	text, err := literal.Format(v)
+	if v.Kind() == reflect.Array && literal.KindOf(v.Type()) == literal.Array && !strings.HasPrefix(text, "(") {
+		text = strings.ReplaceAll(text, ",", ", ") // a vector, which is easier to read so
+	}
 	return text, err == nil && len(text) <= 4*maxText && literal.Printable(text) == text
 }
 
@@ -95,7 +119,7 @@ func isPlain(t reflect.Type) bool {
 	case literal.Float, literal.Rotation:
 		return true
 	case literal.Array, literal.Slice:
-		return t.Elem() != t && t.Elem().Kind() != reflect.Slice && isPlain(t.Elem())
+		return t.Elem().Kind() != reflect.Slice && isPlain(t.Elem())
 	case literal.Custom: // such as an enum's value with no name
 		return reflect.Zero(t).CanInt() || reflect.Zero(t).CanUint()
 	default:
@@ -136,97 +160,4 @@ func (w *weigher) fits(v reflect.Value, depth int) bool {
 	default:
 	}
 	return w.items >= 0 && w.text >= 0
-}
-
-// A sketch writes the start of any value, and notes the entities in it. It
-// follows no pointer or interface, since other goroutines may own what is there.
-type sketch struct {
-	strings.Builder
-	items    int // how many more values it may write
-	entities []registry.Entity
-}
-
-func (s *sketch) value(v reflect.Value, depth int) {
-	if s.items--; depth > literal.MaxDepth {
-		s.items = 0
-	}
-	switch v.Kind() {
-	case reflect.String:
-		s.WriteString(strconv.Quote(literal.Shorten(v.String(), 200)))
-	case reflect.Array, reflect.Slice:
-		s.list("[]", v.Len(), func(i int) { s.value(v.Index(i), depth+1) })
-	case reflect.Map:
-		s.entries(v, depth)
-	case reflect.Struct:
-		s.structure(v, depth)
-	case reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
-		switch {
-		case v.IsNil():
-			s.WriteString("nil")
-		case v.Kind() == reflect.Interface:
-			s.WriteString("<" + v.Elem().Type().String() + ">")
-		default:
-			s.WriteString("<" + v.Type().String() + ">")
-		}
-	default:
-		fmt.Fprint(s, v)
-	}
-}
-
-func (s *sketch) list(brackets string, n int, item func(i int)) {
-	s.WriteByte(brackets[0])
-	for i := range n {
-		if i > 0 {
-			s.WriteString(", ")
-		}
-		if s.items <= 0 {
-			fmt.Fprintf(s, "… %d more", n-i)
-			break
-		}
-		item(i)
-	}
-	s.WriteByte(brackets[1])
-}
-
-func (s *sketch) structure(v reflect.Value, depth int) {
-	if !v.CanAddr() { // a map's key or value
-		copied := reflect.New(v.Type()).Elem()
-		copied.Set(v)
-		v = copied
-	}
-	if v.Type() != entityType {
-		s.list("()", v.NumField(), func(i int) { s.value(exposed(v.Field(i)), depth+1) })
-		return
-	}
-	e, _ := reflect.TypeAssert[registry.Entity](v)
-	if e.IsZero() {
-		s.WriteString("none")
-		return
-	}
-	s.WriteString(e.String())
-	s.entities = append(s.entities, e)
-}
-
-// entries writes a small map in a steady order, and only the size of a large one.
-func (s *sketch) entries(v reflect.Value, depth int) {
-	if v.Len() > maxItems/4 {
-		fmt.Fprintf(s, "{%d entries}", v.Len())
-		return
-	}
-	type entry struct {
-		order      string
-		key, value reflect.Value
-	}
-	var entries []entry
-	for key, value := range v.Seq2() {
-		order := sketch{items: 8}
-		order.value(key, depth+1)
-		entries = append(entries, entry{order.String(), key, value})
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.order, b.order) })
-	s.list("{}", len(entries), func(i int) {
-		s.value(entries[i].key, depth+1)
-		s.WriteString(": ")
-		s.value(entries[i].value, depth+1)
-	})
 }

@@ -71,7 +71,12 @@ func (q *queue) do(ctx context.Context, timeout time.Duration, t task) (any, err
 		return nil, failf(http.StatusGatewayTimeout,
 			"the game has not updated for %v, so nothing was done; it may be loading, or stopped in a debugger", timeout)
 	}
-	return nil, failf(http.StatusGatewayTimeout, "the game began this request but has not finished it after %v", timeout)
+	select {
+	case <-j.done:
+		return j.reply, j.err
+	default:
+		return nil, failf(http.StatusGatewayTimeout, "the game began this request but has not finished it after %v", timeout)
+	}
 }
 
 func (q *queue) add(j *job) error {

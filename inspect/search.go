@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/hex"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -42,32 +41,22 @@ func (g *game) search(text string) test {
 }
 
 func (g *game) nameContains(text string) test {
-	names, want := core.TypeFor[registry.Name](g.core), appendLower(nil, text)
-	var (
-		last    registry.Name // neighbours often come from one prefab
-		matched bool
-		lower   []byte
-	)
+	names := core.TypeFor[registry.Name](g.core)
 	return func(slot uint32) bool {
 		name := core.As[registry.Name](names.At(slot))
-		if name != nil && *name != last {
-			lower = appendLower(lower[:0], string((*name)[:min(len(*name), maxText)]))
-			last, matched = *name, bytes.Contains(lower, want)
-		}
-		return name != nil && matched
+		return name != nil && containsFold(string(*name), text)
 	}
 }
 
-func appendLower(dst []byte, s string) []byte {
-	for _, r := range s {
-		switch {
-		case r >= utf8.RuneSelf:
-			dst = utf8.AppendRune(dst, unicode.ToLower(unicode.ToUpper(r)))
-		case 'A' <= r && r <= 'Z':
-			dst = append(dst, byte(r-'A'+'a'))
-		default:
-			dst = append(dst, byte(r))
+// containsFold reports whether the start of s holds part, which is not empty, in
+// any letter case that has the same length.
+func containsFold(s, part string) bool {
+	const lower = 'a' - 'A'
+	first := part[0] | lower
+	for i := range min(len(s), maxText) - len(part) + 1 {
+		if (s[i]|lower == first || s[i]&first >= utf8.RuneSelf) && strings.EqualFold(s[i:i+len(part)], part) {
+			return true
 		}
 	}
-	return dst
+	return false
 }

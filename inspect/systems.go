@@ -18,10 +18,9 @@ type recorder struct {
 	series map[string]*series // nil while it is not recording
 	frames int
 	steps  int // single steps that the page asked for and that have not run
-	until  time.Time
-	asked  int // the value of updates when the page last asked
-	// updates counts paused frames too.
-	updates int
+
+	askedAt time.Time
+	unasked int // updates since then
 }
 
 type series struct {
@@ -39,13 +38,13 @@ func (r *recorder) want(infos []system.Info) {
 			r.series[info.Name] = &series{total: info.Timing.Total}
 		}
 	}
-	r.until, r.asked = time.Now().Add(linger), r.updates
+	r.askedAt, r.unasked = time.Now(), 0
 }
 
 // record takes in the frame that has just run. The graph stands still during a pause.
 func (r *recorder) record(s *system.Scheduler) {
 	// Where frames are slow, the page needs a few of them to ask again.
-	if r.updates++; r.updates > r.asked+4 && time.Now().After(r.until) {
+	if r.unasked++; r.unasked > 4 && time.Since(r.askedAt) > linger {
 		*r = recorder{}
 		return
 	}

@@ -19,14 +19,16 @@ $('login').onsubmit = event => {
 async function call(path, options = {}) {
   const token = sessionStorage.getItem('token');
   const headers = {...options.headers, ...token && {Authorization: 'Bearer ' + encodeURIComponent(token)}};
-  let response;
+  let response, text;
   try {
     response = await fetch('api/' + path, {...options, headers});
-    if (response.ok) return await response.json();
+    text = await response.text();
+    options.signal?.throwIfAborted();
   } catch {
     throw Object.assign(new Error('the game cannot be reached; it may have exited'), {status: 0});
   }
-  throw Object.assign(new Error((await response.text()).trim()), {status: response.status});
+  if (response.ok) return JSON.parse(text);
+  throw Object.assign(new Error(text.trim()), {status: response.status});
 }
 
 export const get = (name, params, signal) => call(`${name}?${new URLSearchParams(params)}`, {signal});

@@ -92,10 +92,10 @@ export function card(name, traits, ...body) {
 // componentList returns a function that shows an entity's components in parent,
 // or with no entity the resources.
 export function componentList(parent) {
-  const show = keyed(parent, c => `${c.entity} ${c.type} ${c.name}`, ({entity, type, name, traits = [], fields}) => {
+  const show = keyed(parent, c => `${c.entity} ${c.type} ${c.name}`, ({entity, type, name, traits = []}) => {
     const body = make('div.fields');
     const showFields = keyed(body, f => f.name + editorFor(f).name, f => fieldRow({entity, type}, name, f));
-    return [card(name, fields ? traits : ['tag', ...traits], body), c => showFields(c.fields)];
+    return [card(name, traits, body), c => showFields(c.fields)];
   });
   return (components = [], entity) => show(components.map(c => ({...c, entity})));
 }

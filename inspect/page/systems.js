@@ -67,6 +67,6 @@ poll(250, async signal => {
   }
   showRows(rows);
   const totals = draw($('graph'), frames, systems);
-  setText($('frame-time'), totals.length ? `${duration(mean(totals))} a frame` : systems.length ? 'No frames yet' : 'No systems');
-  setText($('frame-peak'), totals.length ? `peak ${duration(Math.max(...totals))} in ${counted(totals.length, 'frame')}` : '');
+  setText($('frame-time'), totals.length ? `${duration(mean(totals))} a frame in systems` : systems.length ? 'No frames yet' : 'No systems');
+  setText($('frame-peak'), totals.length ? `peak ${duration(Math.max(...totals))}` : '');
 });

@@ -9,6 +9,11 @@ let starts = [0]; // where each page up to this one starts
 let counts = null;
 let types = [];
 
+// Rows hold still while the pointer is on its way to one.
+let aimingUntil = 0, askedBefore;
+$('tree').onpointermove = () => aimingUntil = performance.now() + 700;
+$('tree').onpointerleave = () => aimingUntil = 0;
+
 // pager returns a view of {first, shown, total, more, turn}.
 function pager(node) {
   const back = make('button.back', {ariaLabel: 'Previous page'}, '‹');
@@ -80,7 +85,10 @@ const refresh = poll(500, async signal => {
   const search = $('search').value.trim(), query = $('query').value.trim();
   const recount = !counts || performance.now() - counts.at > recountEvery;
   const params = [['search', search], ['query', query], ['from', starts.at(-1)], ...[...open].map(pair => ['open', pair.join(':')])];
+  const asked = JSON.stringify([params, selectedID()]);
   const page = await get('entities', recount ? [...params, ['count', '']] : params, signal);
+  if (performance.now() < aimingUntil && counts && asked === askedBefore) return;
+  askedBefore = asked;
   if (!page.rows.length && starts.length > 1) return turnTo(starts.slice(0, -1));
   if (recount) counts = {total: page.total, before: page.before, at: performance.now()};
   const shown = page.rows.length, first = counts.before;
@@ -91,16 +99,17 @@ const refresh = poll(500, async signal => {
     noun: search || query ? ' found' : ' roots', less: starts.length > 1, more: page.next,
     turn: by => {
       if (by > 0 && starts.at(-1) === page.next || by < 0 && starts.length === 1) return; // a second click on one page
-      turnTo(by > 0 ? [...starts, page.next] : starts.slice(0, -1));
+      const pages = by > 0 ? [...starts, page.next] : starts.slice(0, -1);
+      turnTo(pages, counts && {...counts, before: pages.length > 1 ? Math.max(0, first + by * page.pageSize) : 0});
     },
   });
 }, error => {
   if (!isOutage(error)) setText($('query-error'), error.message);
 });
 
-function turnTo(pages) {
+function turnTo(pages, known = null) {
   starts = pages;
-  counts = null;
+  counts = known;
   $('tree').scrollTop = 0;
   refresh();
 }
@@ -141,7 +150,6 @@ poll(3000, async signal => {
 $('spawn').onsubmit = event => {
   event.preventDefault();
   reporting($('spawn-error'), async () => {
-    counts = null;
     location.hash = hrefOf((await post('spawn', {name: $('prefab').value})).id);
   });
 };
