@@ -62,9 +62,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	m := newMeter(g, o.frames)
-	if o.watch {
+	switch {
+	case o.inspect != "":
+		err = playInspected(ctx, g, m, o, stdout, stderr)
+	case o.watch:
 		err = playWatching(ctx, g, m, o, stdout, stderr)
-	} else {
+	default:
 		err = play(ctx, g, m, o, stderr)
 	}
 	if err != nil {

@@ -24,6 +24,7 @@ type options struct {
 	png      string
 	prefabs  string
 	watch    bool
+	inspect  string
 }
 
 func parseOptions(args []string, stderr io.Writer) (options, error) {
@@ -37,6 +38,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&o.png, "png", "arena.png", "`file` for a picture of the last frame; empty for none")
 	flags.StringVar(&o.prefabs, "prefabs", "", "`folder` of prefab files to use in place of the embedded ones")
 	flags.BoolVar(&o.watch, "watch", false, "play in real time until interrupted, reloading the -prefabs folder as it changes")
+	flags.StringVar(&o.inspect, "inspect", "", "play in real time until interrupted, with the inspector at this `address`, such as :7070")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return o, err
 	} else if err != nil {
@@ -46,7 +48,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 		fmt.Fprintln(stderr, "arena:", err)
 		return o, errUsage
 	}
-	endless := o.watch
+	endless := o.watch || o.inspect != ""
 	flags.Visit(func(f *flag.Flag) { endless = endless && f.Name != "frames" })
 	if endless {
 		o.frames = math.MaxInt64
