@@ -42,7 +42,8 @@ func (b *Bundle[B]) SpawnFunc(n int, f func(i int) B) {
 }
 
 // Reserve makes room for n entities in all with exactly these components, so
-// that spawning and destroying that many allocates nothing.
+// that spawning and destroying that many allocates nothing. Outside a loop it
+// may move components, as a spawn may.
 func (b *Bundle[B]) Reserve(n int) {
 	mustCount("Reserve", n)
 	b.shape.Reserve(n)

@@ -17,9 +17,9 @@
 // several components at once, and is the fastest way to make one.
 //
 // A pointer to a component is good until the next structural change: a
-// creation or destruction, or the addition or removal of a component. Inside a
-// loop over the World, pointers stay good until the outermost loop ends, and
-// every change is still allowed and seen at once.
+// creation or destruction, the addition or removal of a component, a Reserve or
+// a Shrink. Inside a loop over the World, pointers stay good until the outermost
+// loop ends, and every change is still allowed and seen at once.
 //
 // # More than components
 //

@@ -148,7 +148,7 @@ func (w *World) Children(e Entity) iter.Seq[Entity] {
 func (w *World) Reset() { w.core().Reset() }
 
 // Shrink gives back the memory that is not in use or reserved for a table.
-// Inside a loop it waits for the outermost one to end.
+// It moves components, so inside a loop it waits for the outermost one to end.
 func (w *World) Shrink() { w.core().Shrink() }
 
 // Settle closes every open loop, and resuming one then panics. A panic that

@@ -1,37 +1,50 @@
 package storage
 
-// Invariant for unsafe: every page has room for pageCells values, and cells
+// Invariant for unsafe: every page has room for 1<<shift values, and cells
 // past Len hold no pointers.
 
 import "unsafe"
 
+// A page has pageCells cells, or fewer if that would be over pageBytes.
 const (
 	pageShift = 8
 	pageCells = 1 << pageShift
+	pageBytes = 64 << 10
 )
 
 // An Arena is a list of values kept in pages, so that appending moves none.
 type Arena struct {
 	n      int
 	size   uintptr
+	shift  uint8
+	mask   int
 	pages  []unsafe.Pointer
 	layout *Layout
 }
 
 // NewArena returns an empty Arena of values with layout l.
-func NewArena(l *Layout) Arena { return Arena{layout: l, size: l.size} }
+func NewArena(l *Layout) Arena {
+	shift := uint8(pageShift)
+	for shift > 0 && l.size > pageBytes>>shift {
+		shift--
+	}
+	return Arena{layout: l, size: l.size, shift: shift, mask: 1<<shift - 1}
+}
+
+// room returns the number of cells that there is memory for.
+func (a *Arena) room() int { return len(a.pages) << (a.shift & 15) }
 
 // Len returns the number of cells.
 func (a *Arena) Len() int { return a.n }
 
 // At returns the address of a cell.
 func (a *Arena) At(cell int) unsafe.Pointer {
-	return unsafe.Add(a.pages[cell>>pageShift], uintptr(cell&(pageCells-1))*a.size)
+	return unsafe.Add(a.pages[cell>>(a.shift&15)], uintptr(cell&a.mask)*a.size)
 }
 
 // Append adds a cell, which the caller must write, and returns its number.
 func (a *Arena) Append() int {
-	if a.n>>pageShift == len(a.pages) {
+	if a.n == a.room() {
 		a.grow()
 	}
 	a.n++
@@ -43,22 +56,22 @@ func (a *Arena) grow() { a.reserve(a.n + max(1, a.n/2)) }
 
 // reserve makes room for n cells in all.
 func (a *Arena) reserve(n int) {
-	for len(a.pages)*pageCells < n {
-		a.pages = append(a.pages, a.layout.alloc(pageCells))
+	for a.room() < n {
+		a.pages = append(a.pages, a.layout.alloc(a.mask+1))
 	}
 }
 
 // Clear removes every cell and keeps the memory.
 func (a *Arena) Clear() {
-	for cell := 0; cell < a.n; cell += pageCells {
-		a.layout.release(a.At(cell), min(pageCells, a.n-cell))
+	for cell := 0; cell < a.n; cell += a.mask + 1 {
+		a.layout.release(a.At(cell), min(a.mask+1, a.n-cell))
 	}
 	a.n = 0
 }
 
 // shrink frees the pages that hold no cell.
 func (a *Arena) shrink() {
-	a.pages = append([]unsafe.Pointer(nil), a.pages[:pagesFor(a.n)]...)
+	a.pages = append([]unsafe.Pointer(nil), a.pages[:(a.n+a.mask)>>a.shift]...)
 }
 
 // CopyFrom makes a a copy of src, which must have the same layout.
@@ -67,9 +80,7 @@ func (a *Arena) CopyFrom(src *Arena) {
 	a.Clear()
 	a.reserve(src.n)
 	a.n = src.n
-	for cell := 0; cell < a.n; cell += pageCells {
-		a.layout.copyN(a.At(cell), src.At(cell), min(pageCells, a.n-cell))
+	for cell := 0; cell < a.n; cell += a.mask + 1 {
+		a.layout.copyN(a.At(cell), src.At(cell), min(a.mask+1, a.n-cell))
 	}
 }
-
-func pagesFor(cells int) int { return (cells + pageCells - 1) >> pageShift }

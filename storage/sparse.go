@@ -56,7 +56,7 @@ func (s *SparseSet) At(cell int) unsafe.Pointer { return s.values.At(cell) }
 // next to each other in memory. The slice is the set's own.
 func (s *SparseSet) Keys(cell int) []uint32 {
 	first := cell &^ (pageCells - 1)
-	return s.keys[cell>>pageShift][cell-first : min(pageCells, s.values.n-first)]
+	return s.keys[cell>>pageShift][cell-first : min((cell|s.values.mask)+1, s.values.n)-first]
 }
 
 func (s *SparseSet) key(cell int) *uint32 { return &s.keys[cell>>pageShift][cell&(pageCells-1)] }
@@ -68,7 +68,7 @@ func (s *SparseSet) entry(key uint32) *uint32 { return &s.index[key>>indexShift]
 func (s *SparseSet) Insert(key uint32) (value unsafe.Pointer) {
 	inline(func() {
 		cell := s.values.n
-		if p := int(key >> indexShift); p >= len(s.index) || s.index[p] == nil || cell>>pageShift >= len(s.keys) {
+		if p := int(key >> indexShift); p >= len(s.index) || s.index[p] == nil || cell == s.values.room() {
 			s.grow(key)
 		}
 		if e := s.entry(key); *e == 0 {
@@ -98,7 +98,7 @@ func (s *SparseSet) indexPage(p int) {
 // Reserve makes room for n cells in all, and for every key below keys.
 func (s *SparseSet) Reserve(n, keys int) {
 	s.values.reserve(n)
-	for len(s.keys) < len(s.values.pages) {
+	for len(s.keys) < pagesFor(s.values.room()) {
 		s.keys = append(s.keys, new([pageCells]uint32))
 	}
 	for p := 0; p<<indexShift < keys; p++ {
@@ -185,7 +185,7 @@ func (s *SparseSet) Clear() {
 // Shrink frees the pages that are not in use.
 func (s *SparseSet) Shrink() {
 	s.values.shrink()
-	s.keys = append([]*[pageCells]uint32(nil), s.keys[:len(s.values.pages)]...)
+	s.keys = append([]*[pageCells]uint32(nil), s.keys[:pagesFor(s.values.room())]...)
 	used := 0
 	for p, page := range s.index {
 		if page != nil && slices.Max(page[:]) != 0 {
@@ -213,3 +213,5 @@ func (s *SparseSet) CopyFrom(src *SparseSet) {
 		}
 	}
 }
+
+func pagesFor(keys int) int { return (keys + pageCells - 1) >> pageShift }

@@ -4,7 +4,7 @@ package storage
 // whatever the values point to.
 func (s *SparseSet) Bytes() int {
 	const keySize = 4
-	n := pageCells * (len(s.values.pages)*int(s.values.size) + len(s.keys)*keySize)
+	n := s.values.room()*int(s.values.size) + len(s.keys)*pageCells*keySize
 	for _, page := range s.index {
 		if page != nil {
 			n += indexCells * keySize

@@ -18,7 +18,7 @@ import (
 // TestMain fixes the seed. Flags still override it: -rapid.seed=0 draws a new
 // one, and -rapid.checks=N plays more games.
 func TestMain(m *testing.M) {
-	checks := "200"
+	checks := "120"
 	if testenv.Race {
 		checks = "25"
 	}

@@ -82,7 +82,7 @@ func (t *Type) insert(slot uint32) Pointer {
 // when strict and else returns false.
 func (t *Type) Remove(id ID, strict bool) bool {
 	w := t.w
-	if slot := uint32(id.lo); uint(slot) < uint(len(w.records)) && w.records[slot].id == id && !t.observed {
+	if slot := uint32(id.lo); uint(slot) < uint(len(w.records)) && w.records[slot].id == id && !t.observed && len(w.removing) == 0 {
 		r := &w.records[slot]
 		switch e := t.dropping.edge; {
 		case r.state&^(flagMask&^flagDying) == t.dropping.state:
@@ -116,7 +116,7 @@ func (t *Type) removeAny(id ID, strict bool) bool {
 	w := t.w
 	slot := w.changeable(id)
 	switch {
-	case w.removalOf(id, t) != nil:
+	case w.removalOf(w.Slot(id), t) >= 0:
 		return false
 	case slot == 0 && strict:
 		panic(t.fail("Remove", id, ErrDead))
@@ -128,7 +128,7 @@ func (t *Type) removeAny(id ID, strict bool) bool {
 		return false
 	}
 	t.mustOwn("Remove", slot)
-	if len(t.hooks[OnRemove]) == 0 || w.warnRemoval(id, t) {
+	if len(t.hooks[OnRemove]) == 0 || w.warnRemoval(slot, t) {
 		t.drop(slot)
 	}
 	return true

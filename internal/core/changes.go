@@ -47,8 +47,14 @@ func (t *Type) IsTracked() bool { return t.logs != nil }
 func (t *Type) track() {
 	t.logs = new([changeKinds]changeLog)
 	t.observersChanged()
+	t.logAll(Added)
+	t.logAll(Changed)
+}
+
+// logAll records a change for every entity that has t.
+func (t *Type) logAll(kind ChangeKind) {
 	for id := range t.holders().IDs() {
-		t.logWrite(t.w.Slot(id), true)
+		t.log(kind, t.w.Slot(id))
 	}
 }
 
@@ -66,13 +72,17 @@ func (t *Type) MarkChanged(id ID) bool {
 
 func (t *Type) logWrite(slot uint32, added bool) {
 	if added {
+		if t.hooks[OnAdd] != nil {
+			t.unannounced.set(int(slot))
+		}
 		t.log(Added, slot)
 	}
 	t.log(Changed, slot)
 }
 
 func (t *Type) log(kind ChangeKind, slot uint32) {
-	if t.logs != nil {
+	// Only a scheduler reads removals and lets go of them, and it carries a Part.
+	if t.logs != nil && (kind != Removed || len(t.w.parts) > 0) {
 		t.append(kind, slot)
 	}
 }
@@ -102,7 +112,7 @@ func (t *Type) compact(kind ChangeKind) {
 	log, tick := &t.logs[kind], t.w.tick.Load()
 	kept := log.entries[:0]
 	for _, c := range log.entries {
-		if c.next >= tick && c.tick > log.forgot && (kind == Removed || t.w.Slot(c.id) != 0) {
+		if c.next >= tick && c.tick > log.forgot && (kind == Removed || t.w.Slot(c.id) == c.slot) {
 			kept = append(kept, c)
 			*log.latest.at(c.slot) = uint32(len(kept))
 		}
@@ -137,7 +147,7 @@ func (t *Type) eachChange(kind ChangeKind, after, upTo uint64, yield func(ID) bo
 		if c.next <= upTo {
 			continue
 		}
-		if slot := w.Slot(c.id); kind != Removed && (slot == 0 || !t.has(slot)) {
+		if kind != Removed && (w.Slot(c.id) != c.slot || !t.has(c.slot)) {
 			continue
 		}
 		if !yield(c.id) || !w.Resume(hold) {

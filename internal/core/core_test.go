@@ -66,6 +66,7 @@ func TestChangeLogsFollowTheEntitiesNotTheChanges(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	w.Carry(nil)
 	value, ids := 0, []ID{w.Create(), w.Create(), w.Create()}
 	seen := w.NextTick()
 	for range 10_000 {
@@ -87,6 +88,32 @@ func TestChangeLogsFollowTheEntitiesNotTheChanges(t *testing.T) {
 	for kind := range changeKinds {
 		if size := cap(typ.logs[kind].entries); size > 64 {
 			t.Errorf("log %d has grown to %d entries", kind, size)
+		}
+	}
+}
+
+func TestAddedSurvivesReadoptionAndRestore(t *testing.T) {
+	w := NewWorld(1, 0, MaxEntities)
+	typ, value, id := TypeFor[int](w), 0, w.Create()
+	typ.PutClone(id, Addr(&value))
+	var untracked Snapshot
+	w.Snapshot(&untracked)
+	_, err := w.Register(typ.goType, Registration{Name: "N", Tracked: true})
+	for _, step := range []func() error{
+		func() error { return err },
+		func() error {
+			w.Destroy(id, false)
+			w.Create() // takes its slot
+			defer typ.PutClone(id, Addr(&value))
+			return w.Adopt(id)
+		},
+		func() error { return w.Restore(&untracked) },
+	} {
+		if err := step(); err != nil {
+			t.Fatal(err)
+		}
+		if got := slices.Collect(typ.Changes(Added, 0, w.NextTick())); !slices.Equal(got, []ID{id}) {
+			t.Fatalf("added: %v, want %v once", got, id)
 		}
 	}
 }

@@ -91,6 +91,7 @@ func (w *World) destroyInOrder(slot uint32, deep bool) {
 		if !w.farewell(top, scope) {
 			return
 		}
+		w.endRemovals(scope.removing)
 		w.dying = w.dying[:len(w.dying)-1]
 		w.erase(top)
 	}
@@ -112,6 +113,7 @@ func (w *World) erase(slot uint32) {
 // strip removes everything of an entity but its row and its record.
 func (w *World) strip(slot uint32) {
 	r := &w.records[slot]
+	w.abandonRemovals(slot)
 	if w.wary {
 		for _, t := range w.waryTypes(slot) {
 			if t.logs != nil && t.has(slot) {

@@ -51,17 +51,24 @@ func (w *World) farewell(slot uint32, scope hookScope) bool {
 	id := w.records[slot].id
 	for list := w.disposers[slot]; list != nil; list = w.disposers[slot] {
 		w.setDisposers(slot, list[1:])
-		if list[0].run(id); w.Voided(scope.hold) {
+		if w.dispose(list[0], id, scope.hold); w.Voided(scope.hold) {
 			return false
 		}
 	}
 	if w.wary {
 		for _, t := range w.waryTypes(slot) {
-			if t.hooks[OnRemove] != nil && t.has(slot) && !w.runRemoveHooks(id, t, scope) {
+			if t.hooks[OnRemove] != nil && t.has(slot) && !w.runRemoveHooks(w.beginRemoval(slot, t), scope) {
 				return false
 			}
 		}
-		w.removing = w.removing[:scope.removing]
 	}
 	return true
+}
+
+// dispose is runHook for a callback.
+func (w *World) dispose(d *disposer, id ID, hold Hold) {
+	if hold.epoch != w.epoch {
+		defer w.Exit(w.Enter())
+	}
+	d.run(id)
 }

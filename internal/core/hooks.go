@@ -18,13 +18,6 @@ type hook struct {
 	cancelled bool
 }
 
-// A removal is a component whose OnRemove hooks have begun.
-type removal struct {
-	id   ID
-	typ  *Type
-	rest []*hook
-}
-
 // Hook adds a hook to t. A list of hooks is never changed in place, so one
 // that is running is not disturbed.
 func (t *Type) Hook(kind HookKind, run func(ID, Pointer)) (cancel func()) {
@@ -95,9 +88,7 @@ func (w *World) endHooks(s hookScope) {
 		}
 		w.dying = w.dying[:s.dying]
 	}
-	if len(w.removing) > s.removing {
-		w.removing = w.removing[:s.removing]
-	}
+	w.endRemovals(s.removing)
 	w.Exit(s.hold)
 }
 
@@ -113,7 +104,8 @@ func (t *Type) notify(id ID, added bool) {
 	t.runWriteHooks(id, added)
 }
 
-// runWriteHooks runs the OnAdd or OnSet hooks for as long as the entity has t.
+// runWriteHooks runs the OnAdd or OnSet hooks for as long as the entity keeps
+// the value that they are about.
 func (t *Type) runWriteHooks(id ID, added bool) {
 	w, hooks := t.w, t.hooks[OnSet]
 	if added {
@@ -124,63 +116,26 @@ func (t *Type) runWriteHooks(id ID, added bool) {
 	}
 	hold := w.Enter()
 	defer w.Exit(hold)
-	for _, h := range hooks {
+	for i, h := range hooks {
 		slot := w.Slot(id)
-		if slot == 0 || !t.has(slot) || w.Voided(hold) {
+		if slot == 0 || !t.has(slot) || w.Voided(hold) || added && !t.unannounced.has(int(slot)) {
 			return
 		}
-		if !h.cancelled {
-			h.run(id, t.At(slot))
+		if added && i == len(hooks)-1 {
+			t.unannounced.unset(int(slot))
 		}
+		t.runHook(h, slot, hold)
 	}
 }
 
-// removalOf returns the removal of t from an entity if it is in progress.
-func (w *World) removalOf(id ID, t *Type) *removal {
-	for i := range w.removing {
-		if r := &w.removing[i]; r.id == id && r.typ == t {
-			return r
-		}
+// runHook calls a hook inside a loop: the given one or, if an earlier hook
+// closed that with Settle, a new one.
+func (t *Type) runHook(h *hook, slot uint32, hold Hold) {
+	w := t.w
+	if hold.epoch != w.epoch {
+		defer w.Exit(w.Enter())
 	}
-	return nil
-}
-
-// runRemoveHooks runs those of t's OnRemove hooks that have not yet run for
-// this removal, and reports whether the entity is still there. The removal
-// stays in progress until the scope ends.
-func (w *World) runRemoveHooks(id ID, t *Type, scope hookScope) bool {
-	if w.removalOf(id, t) == nil {
-		w.removing = append(w.removing, removal{id, t, t.hooks[OnRemove]})
+	if !h.cancelled {
+		h.run(w.records[slot].id, t.At(slot))
 	}
-	for {
-		slot := w.Slot(id)
-		if slot == 0 || w.Voided(scope.hold) {
-			return false
-		}
-		r := w.removalOf(id, t)
-		if len(r.rest) == 0 {
-			return true
-		}
-		h := r.rest[0]
-		r.rest = r.rest[1:]
-		if !h.cancelled {
-			h.run(id, t.At(slot))
-		}
-	}
-}
-
-// warnRemoval runs the OnRemove hooks of some of an entity's types, and
-// reports whether the entity is still there.
-func (w *World) warnRemoval(id ID, types ...*Type) bool {
-	scope := w.beginHooks()
-	defer w.endHooks(scope)
-	for _, t := range types {
-		w.removing = append(w.removing, removal{id, t, t.hooks[OnRemove]})
-	}
-	for _, t := range types {
-		if !w.runRemoveHooks(id, t, scope) {
-			return false
-		}
-	}
-	return true
 }

@@ -182,7 +182,7 @@ type arrival struct {
 
 // Note records that the entities in some slots have been given t.
 func (a *Arrivals) Note(t *Type, slots []uint32) {
-	for i := 0; t.logs != nil && i < len(slots); i++ {
+	for i := 0; t.observed && i < len(slots); i++ {
 		t.logWrite(slots[i], true)
 	}
 	if t.hooks[OnAdd] != nil {

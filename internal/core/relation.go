@@ -201,5 +201,4 @@ func (r *relation) copyFrom(src *relation) {
 	r.links.copyFrom(&src.links)
 	r.pairs.copyFrom(&src.pairs)
 	r.values.CopyFrom(&src.values)
-	detachCells(r.detach, r.values.Len(), r.values.At)
 }

@@ -7,26 +7,48 @@ import (
 	"github.com/muster/muster/storage"
 )
 
-// resetRounds bounds how often Reset goes back for entities that its own
-// callbacks made. Whatever is left then goes without callbacks.
-const resetRounds = 100
+// Reset goes back for the entities that its own callbacks make, for at most
+// resetRounds and until it has destroyed resetGrowth times what was there plus
+// resetSlack. Whatever is left then goes without callbacks.
+const (
+	resetRounds = 100
+	resetGrowth = 16
+	resetSlack  = 1 << 16
+)
+
+// sayFarewells runs the callbacks and hooks of a Reset.
+func (w *World) sayFarewells() {
+	w.finishFarewells()
+	left := resetGrowth*int64(w.Len()) + resetSlack
+	for round, again := 0, true; again && round < resetRounds && left > 0; round++ {
+		again = false
+		for slot, end := 1, len(w.records); (w.wary || len(w.disposers) > 0) && slot < min(end, len(w.records)); slot++ {
+			if r := w.records[slot]; r.state&(flagFree|flagDying) == 0 && w.hasFarewell(uint32(slot)) {
+				again = w.Destroy(r.id, false)
+				left--
+			}
+		}
+	}
+}
+
+// finishFarewells runs what is left for the entities that were already dying
+// when one of their callbacks asked for a Reset. It opens no hookScope, so that
+// their removals stay in progress, and a further Reset repeats no hook.
+func (w *World) finishFarewells() {
+	scope := hookScope{hold: w.Enter()}
+	defer w.Exit(scope.hold)
+	for i := len(w.dying) - 1; i >= 0 && w.farewell(w.dying[i], scope); {
+		i--
+	}
+}
 
 // Reset destroys every entity, with callbacks and hooks, and ends open loops.
 func (w *World) Reset() {
 	w.mustOwn("Reset")
-	for round, again := 0, true; again && round < resetRounds; round++ {
-		again = false
-		for slot, end := 1, len(w.records); (w.wary || len(w.disposers) > 0) && slot < min(end, len(w.records)); slot++ {
-			if r := w.records[slot]; r.state&(flagFree|flagDying) == 0 && w.hasFarewell(uint32(slot)) {
-				again = w.Destroy(r.id, false) || again
-			}
-		}
-	}
+	w.sayFarewells()
 	for _, t := range w.Types() {
 		if t.logs != nil {
-			for id := range t.holders().IDs() {
-				t.log(Removed, w.Slot(id))
-			}
+			t.logAll(Removed)
 		}
 	}
 	w.void()
@@ -49,7 +71,8 @@ func (w *World) Reset() {
 func (w *World) void() {
 	w.closeLoops()
 	w.voided = w.epoch
-	w.dying, w.removing = w.dying[:0], w.removing[:0]
+	w.dying = w.dying[:0]
+	w.endRemovals(0)
 	w.family.version++
 	for _, id := range w.order {
 		w.tables[id].Clear()
@@ -93,6 +116,7 @@ func (w *World) Shrink() {
 	w.disposers = maps.Collect(maps.All(w.disposers))
 	w.pending = pending{born: w.born, round: w.round + 1}
 	w.dying, w.removing = slices.Clone(w.dying), slices.Clone(w.removing)
+	w.lastRemoval.shrink()
 	w.queries.forget()
 }
 

@@ -57,7 +57,7 @@ func (s *Shape) findEdge(from uint32, way int) shapeEdge {
 func (s *Shape) check(op string, id ID, slot uint32, way int) {
 	for _, p := range s.parts {
 		switch {
-		case way == dropping && s.w.removalOf(id, p.Type) != nil:
+		case way == dropping && s.w.removalOf(s.w.Slot(id), p.Type) >= 0:
 		case slot == 0:
 			panic(p.fail(op, id, ErrDead))
 		case way == adding && p.has(slot):
@@ -145,11 +145,11 @@ func (s *Shape) Take(id ID, strict bool) bool {
 	s.compile()
 	types := make([]*Type, 0, 32)
 	for _, p := range s.parts {
-		if p.has(slot) && w.removalOf(id, p.Type) == nil {
+		if p.has(slot) && w.removalOf(slot, p.Type) < 0 {
 			types = append(types, p.Type)
 		}
 	}
-	if !s.watched || w.warnRemoval(id, types...) {
+	if !s.watched || w.warnRemoval(slot, types...) {
 		w.dropAll(slot, types)
 	}
 	return len(types) > 0

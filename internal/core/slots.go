@@ -19,7 +19,7 @@ const (
 	flagFree = 1 << iota
 	flagDying
 	flagDisplaced
-	flagTied // it has had links or dispose callbacks
+	flagTied // it has had links, dispose callbacks or a removal with hooks
 	// The next sparseGroups bits each say that it has had one of a group of
 	// sparse types.
 	flagSparse

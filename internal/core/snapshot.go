@@ -49,6 +49,7 @@ type typeState struct {
 	set      storage.SparseSet
 	stash    storage.Arena
 	relation *relation
+	tracked  bool
 	logs     [changeKinds]changeLog
 	resource Pointer
 }
@@ -99,7 +100,8 @@ func (s *Snapshot) copyTables(w *World) {
 				s.rows[id] = w.rowsLike(id)
 			}
 			s.filled = append(s.filled, id)
-			w.copyRows(id, s.rows[id], &w.tables[id].Rows)
+			s.rows[id].CopyFrom(&w.tables[id].Rows)
+			w.detachRows(id, s.rows[id])
 		}
 	}
 }
@@ -113,9 +115,8 @@ func (w *World) rowsLike(table uint32) *storage.Rows {
 	return new(storage.NewRows(layouts))
 }
 
-// copyRows copies rows that have the columns of a table, slices and maps too.
-func (w *World) copyRows(table uint32, dst, src *storage.Rows) {
-	dst.CopyFrom(src)
+// detachRows gives rows with the columns of a table their own slices and maps.
+func (w *World) detachRows(table uint32, dst *storage.Rows) {
 	for column, id := range w.tables[table].Columns() {
 		t, base := w.types[id], dst.Base(column)
 		detachCells(t.detach, dst.Len(), func(row int) Pointer { return Advance(base, uintptr(row)*t.size) })
@@ -130,32 +131,38 @@ func detachCells(detach deep.Detacher, n int, at func(int) Pointer) {
 
 func (s *typeState) copyFrom(t *Type) {
 	if s.sparse = t.sparse; t.sparse {
-		t.copySet(&s.set, &t.set)
+		s.set.CopyFrom(&t.set)
 	}
-	t.copyStash(&s.stash, &t.stash)
+	s.stash.CopyFrom(&t.stash)
 	if t.relation != nil {
 		if s.relation == nil {
 			s.relation = newRelation(t.goType)
 		}
 		s.relation.copyFrom(t.relation)
 	}
-	for kind := 0; t.logs != nil && kind < len(s.logs); kind++ {
+	s.tracked = t.logs != nil
+	for kind := 0; s.tracked && kind < len(s.logs); kind++ {
 		s.logs[kind].copyFrom(&t.logs[kind])
 	}
 	s.resource = t.copyResource(s.resource, t.resource)
+	detachCells(t.detach, s.stash.Len(), s.stash.At)
+	t.detachValues(&s.set, s.relation, s.resource)
 }
 
-func (t *Type) copySet(dst, src *storage.SparseSet) {
-	dst.CopyFrom(src)
-	detachCells(t.detach, dst.Cells(), dst.At)
+// detachValues is detachRows for t's values outside the tables.
+func (t *Type) detachValues(set *storage.SparseSet, r *relation, resource Pointer) {
+	detachCells(t.detach, set.Cells(), set.At)
+	for l := 0; r != nil && r.detach != nil && l < len(r.all); l++ {
+		if r.all[l].serial != 0 {
+			r.detach(r.values.At(l))
+		}
+	}
+	if resource != nil && t.detach != nil {
+		t.detach(resource)
+	}
 }
 
-func (t *Type) copyStash(dst, src *storage.Arena) {
-	dst.CopyFrom(src)
-	detachCells(t.detach, dst.Len(), dst.At)
-}
-
-// copyResource clones src into dst, either of which may be nil, and returns the clone.
+// copyResource assigns src to dst, either of which may be nil, and returns the copy.
 func (t *Type) copyResource(dst, src Pointer) Pointer {
 	if src == nil {
 		return nil
@@ -163,9 +170,7 @@ func (t *Type) copyResource(dst, src Pointer) Pointer {
 	if dst == nil {
 		dst = reflect.New(t.goType).UnsafePointer()
 	}
-	if t.layout.Copy(dst, src); t.detach != nil {
-		t.detach(dst)
-	}
+	t.layout.Copy(dst, src)
 	return dst
 }
 
@@ -188,6 +193,7 @@ func (p *pending) copyPending(src *pending) {
 	p.stashed = append(p.stashed[:0], src.stashed...)
 	p.vacated = append(p.vacated[:0], src.vacated...)
 	p.grown = append(p.grown[:0], src.grown...)
+	p.shrink = src.shrink
 }
 
 // Restore puts the World back as it was at a Snapshot, and ends open loops.
@@ -206,7 +212,7 @@ func (w *World) Restore(s *Snapshot) error {
 		w.setOrder(s.order)
 	}
 	for _, id := range s.filled {
-		w.copyRows(id, &w.tables[id].Rows, s.rows[id])
+		w.tables[id].CopyFrom(s.rows[id])
 		w.rebase(w.tables[id])
 	}
 	for _, id := range w.order {
@@ -226,12 +232,25 @@ func (w *World) Restore(s *Snapshot) error {
 	copyDisposers(w.disposers, s.disposers)
 	w.copyPending(&s.pending)
 	w.settle()
+	for i, t := range w.Types() {
+		if t.logs != nil && (i >= len(s.types) || !s.types[i].tracked) {
+			t.logAll(Added)
+			t.logAll(Changed)
+		}
+	}
 	for i, p := range w.parts {
 		if i < len(s.parts) {
 			p.Restore(s.parts[i])
 		} else {
 			p.Restore(nil)
 		}
+	}
+	// Last, since a Clone method may panic.
+	for _, id := range w.order {
+		w.detachRows(id, &w.tables[id].Rows)
+	}
+	for _, t := range w.Types() {
+		t.detachValues(&t.set, t.relation, t.resource)
 	}
 	return nil
 }
@@ -258,12 +277,12 @@ func (w *World) checkSnapshot(s *Snapshot) error {
 
 func (t *Type) restore(s *typeState) {
 	if s.sparse {
-		t.copySet(&t.set, &s.set)
+		t.set.CopyFrom(&s.set)
 	} else {
 		t.clear()
 	}
 	if s.stash.Len() > 0 {
-		t.copyStash(&t.stash, &s.stash)
+		t.stash.CopyFrom(&s.stash)
 	}
 	if s.relation != nil {
 		t.relation.copyFrom(s.relation)

@@ -113,7 +113,11 @@ func (w *World) grow(t *archetype.Table, n int) {
 		w.planStamp++
 	}
 	if need := t.Len() + n; need > t.Cap() {
-		w.resize(t, max(need, min(2*t.Cap(), w.maxEntities), 4))
+		size := max(need, 2*t.Cap(), 4)
+		if need <= w.maxEntities { // else it holds rows that wait to be deleted
+			size = min(size, w.maxEntities)
+		}
+		w.resize(t, size)
 	}
 	t.SetOpen(true)
 }

@@ -30,8 +30,10 @@ type Type struct {
 	layout *storage.Layout
 	detach deep.Detacher
 	hooks  [hookKinds][]*hook
-	logs   *[changeKinds]changeLog
-	splits atomic.Int32 // parallel loops that hand out its values
+	// unannounced marks the slots whose value has OnAdd hooks still to run.
+	unannounced skipSet
+	logs        *[changeKinds]changeLog
+	splits      atomic.Int32 // parallel loops that hand out its values
 
 	goType     reflect.Type
 	name       string

@@ -23,6 +23,7 @@ type World struct {
 
 	loops
 	pending
+	removals
 	typeSet
 	tableSet
 	queries querySet
@@ -33,7 +34,6 @@ type World struct {
 	family      hierarchy
 	disposers   map[uint32][]*disposer
 	dying       []uint32 // the slots being destroyed, innermost last
-	removing    []removal
 	tick        atomic.Uint64
 	attached    attachments
 	parts       []Part

@@ -27,12 +27,28 @@ func For(t reflect.Type) Detacher {
 	return d
 }
 
+// cloneMethod reports whether t has the method "Clone() result".
+func cloneMethod(t, result reflect.Type) (reflect.Method, bool) {
+	m, ok := t.MethodByName("Clone")
+	receivers := 1
+	if t.Kind() == reflect.Interface {
+		receivers = 0
+	}
+	return m, ok && m.Type.NumIn() == receivers && m.Type.NumOut() == 1 && m.Type.Out(0) == result
+}
+
 func build(t reflect.Type) Detacher {
-	if m, ok := reflect.PointerTo(t).MethodByName("Clone"); ok &&
-		m.Type.NumIn() == 1 && m.Type.NumOut() == 1 && m.Type.Out(0) == t {
+	if m, ok := cloneMethod(reflect.PointerTo(t), t); ok {
 		return func(p unsafe.Pointer) {
 			v := reflect.NewAt(t, p)
 			v.Elem().Set(m.Func.Call([]reflect.Value{v})[0])
+		}
+	}
+	if m, ok := cloneMethod(t, t); ok { // t is a pointer or an interface
+		return func(p unsafe.Pointer) {
+			if v := reflect.NewAt(t, p).Elem(); !v.IsNil() {
+				v.Set(v.Method(m.Index).Call(nil)[0])
+			}
 		}
 	}
 	switch t.Kind() {

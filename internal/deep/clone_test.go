@@ -49,3 +49,26 @@ func TestPlainTypesNeedNothing(t *testing.T) {
 		t.Fatal("a type with no slice or map has a Detacher")
 	}
 }
+
+type brain interface{ Clone() brain }
+
+type mood struct{ n int }
+
+func (m *mood) Clone() brain { return new(*m) }
+
+type mesh struct{ n int }
+
+func (m *mesh) Clone() *mesh { return new(*m) }
+
+func TestPointersAndInterfacesWithACloneMethod(t *testing.T) {
+	type holder struct {
+		B, NoB brain
+		M, NoM *mesh
+	}
+	original := holder{B: &mood{1}, M: &mesh{2}}
+	twin := original
+	deep.For(reflect.TypeFor[holder]())(reflect.ValueOf(&twin).UnsafePointer())
+	if !reflect.DeepEqual(twin, original) || twin.B == original.B || twin.M == original.M {
+		t.Fatal("the copy differs, or shares what has a Clone method")
+	}
+}
