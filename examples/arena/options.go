@@ -11,6 +11,7 @@ import (
 const (
 	maxEntities = 10_000_000
 	maxWorkers  = 1024
+	defaultWork = 30_000_000 // the most entities times frames, unless -frames is given
 )
 
 // errUsage is returned once a mistake on the command line has been printed.
@@ -32,7 +33,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags := flag.NewFlagSet("arena", flag.ContinueOnError)
 	flags.SetOutput(stderr)
 	flags.Uint64Var(&o.seed, "seed", 1, "which battle to play")
-	flags.Int64Var(&o.frames, "frames", 300, "frames to play, 30 to a second of battle")
+	flags.Int64Var(&o.frames, "frames", 300, "frames to play, 30 to a second of battle; by default fewer above 100,000 entities")
 	flags.IntVar(&o.entities, "entities", 10_000, "entities at the start")
 	flags.IntVar(&o.workers, "workers", 0, "goroutines for parallel work; 0 is one for each core")
 	flags.StringVar(&o.png, "png", "arena.png", "`file` for a picture of the last frame; empty for none")
@@ -48,10 +49,14 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 		fmt.Fprintln(stderr, "arena:", err)
 		return o, errUsage
 	}
-	endless := o.watch || o.inspect != ""
-	flags.Visit(func(f *flag.Flag) { endless = endless && f.Name != "frames" })
-	if endless {
+	framesGiven := false
+	flags.Visit(func(f *flag.Flag) { framesGiven = framesGiven || f.Name == "frames" })
+	switch {
+	case framesGiven:
+	case o.watch || o.inspect != "":
 		o.frames = math.MaxInt64
+	default:
+		o.frames = min(o.frames, defaultWork/int64(o.entities))
 	}
 	return o, nil
 }
