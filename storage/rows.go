@@ -33,7 +33,6 @@ type column struct {
 
 func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
 
-// remove overwrites row with last, and gives last up.
 // NewRows returns empty Rows with one column for each layout.
 func NewRows(layouts []*Layout) Rows {
 	r := Rows{columns: make([]column, len(layouts))}
