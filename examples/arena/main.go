@@ -58,7 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err := g.deploy(o.seed, o.entities); err != nil {
+	if err := g.begin(&o); err != nil {
 		return err
 	}
 	m := newMeter(g, o.frames)
@@ -74,8 +74,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	}
 	m.report(stdout)
-	if o.png == "" {
-		return nil
+	if err := g.keep(o.save, stdout); err != nil || o.png == "" {
+		return err
 	}
 	if err := writePicture(g.world, o.png); err != nil {
 		return fmt.Errorf("-png: %w", err)

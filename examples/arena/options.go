@@ -26,6 +26,8 @@ type options struct {
 	prefabs  string
 	watch    bool
 	inspect  string
+	save     string
+	load     string
 }
 
 func parseOptions(args []string, stderr io.Writer) (options, error) {
@@ -40,6 +42,8 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&o.prefabs, "prefabs", "", "`folder` of prefab files to use in place of the embedded ones")
 	flags.BoolVar(&o.watch, "watch", false, "play in real time until interrupted, reloading the -prefabs folder as it changes")
 	flags.StringVar(&o.inspect, "inspect", "", "play in real time until interrupted, with the inspector at this `address`, such as :7070")
+	flags.StringVar(&o.save, "save", "", "`file` to save the battle in, after the last frame")
+	flags.StringVar(&o.load, "load", "", "`file` of a saved battle to resume for -frames more frames, in place of -seed and -entities")
 	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 		return o, err
 	} else if err != nil {
