@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -230,15 +229,6 @@ func TestBudget(t *testing.T) {
 	g.mentions(p.SpawnN(-1, nil), "-1")
 }
 
-// allocated returns the bytes that f allocates.
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 func TestMemoryFollowsTheSizeOfAFile(t *testing.T) {
 	const size = 1 << 18
 	for _, c := range []struct {
@@ -255,7 +245,7 @@ func TestMemoryFollowsTheSizeOfAFile(t *testing.T) {
 	} {
 		g := newGame(t)
 		text := "name=A\n" + c.head + strings.Repeat(c.item, size/len(c.item)) + c.tail
-		used := allocated(func() {
+		used := testenv.Allocated(func() {
 			g.load(text, "name=B")
 			_ = g.lib.Check(g.w)
 		})

@@ -284,7 +284,7 @@ func TestReserveCoversParentLinks(t *testing.T) {
 		}
 		first, _ := p.Spawn()
 		g.w.DestroyDeep(first)
-		if used := allocated(play); used > 4096 { // the scratch of a first loop
+		if used := testenv.Allocated(play); used > 4096 { // the scratch of a first loop
 			g.Errorf("%d bytes allocated", used)
 		}
 	})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"testing"
 	"testing/iotest"
@@ -14,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save"
 )
@@ -184,25 +184,17 @@ func TestWhatNoWorldCouldHoldIsRefused(t *testing.T) {
 		"1 GiB":            fileOf(section(1, 3, kindArray, 1<<30, 1, kindArray, 1<<30, 2, kindInt8), noTypes),
 	} {
 		w := world()
-		if spent := allocated(func() { wantError(t, load(file, w), save.ErrDamaged, words) }); spent > 1<<20 || w.Len() > 0 {
+		if spent := testenv.Allocated(func() { wantError(t, load(file, w), save.ErrDamaged, words) }); spent > 1<<20 || w.Len() > 0 {
 			t.Errorf("%s: %d bytes allocated, %d entities", words, spent, w.Len())
 		}
 	}
-}
-
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
 }
 
 func TestMemoryFollowsTheBytesRead(t *testing.T) {
 	claimsMuch := savefile.Frame(1, make([]byte, 32<<20))[:1000]
 	farSlot := fileOf(section(1, 0), section(2, 0), section(3, 0, 1, 1, uint64(7), uint64(1<<31-3)))
 	w := newWorld(inTables)
-	spent := allocated(func() {
+	spent := testenv.Allocated(func() {
 		wantError(t, load(claimsMuch, w), save.ErrTruncated)
 		wantError(t, save.Read(iotest.HalfReader(bytes.NewReader(claimsMuch)), w), save.ErrTruncated)
 		ok(load(farSlot, w))

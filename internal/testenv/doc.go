@@ -1,2 +1,2 @@
-// Package testenv tells tests how they were built.
+// Package testenv tells tests how they were built, and what they allocate.
 package testenv
