@@ -224,11 +224,12 @@ func TestLongColumns(t *testing.T) {
 	type row struct {
 		Position
 		Padded
+		registry.Name
 	}
 	bothStorages(t, func(t *testing.T, sparse int) {
 		w := newWorld(sparse)
 		registry.NewBundle[row](w).SpawnFunc(12_345, func(i int) row {
-			return row{Position{X: float32(i)}, Padded{i%3 == 0, int64(i), uint8(i), -i}}
+			return row{Position{X: float32(i)}, Padded{i%3 == 0, int64(i), uint8(i), -i}, registry.Name(fmt.Sprintf("%0*d", i%80, i))}
 		})
 		again := loaded(saved(w), newWorld(inTables))
 		wantSame(t, "state", state(again), state(w))

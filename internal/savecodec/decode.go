@@ -56,7 +56,7 @@ func (d *Decoder) value(p *plan, data []byte, dst core.Pointer) (rest []byte, er
 		*core.As[core.ID](dst) = id
 	case savefile.String:
 		s, rest := savefile.CutString(data)
-		*core.As[string](dst) = string(s)
+		*core.As[string](dst) = d.text(s, len(data))
 		return rest, nil
 	case savefile.Binary, savefile.Text:
 		s, rest := savefile.CutString(data)
@@ -69,6 +69,21 @@ func (d *Decoder) value(p *plan, data []byte, dst core.Pointer) (rest []byte, er
 		err = d.number(p, v, dst)
 	}
 	return data[p.from.Width:], err
+}
+
+// text returns s as a string. Short ones share a block of memory, which is no
+// larger than what is left of the column.
+func (d *Decoder) text(s []byte, left int) string {
+	const longestShared, blockSize = 64, 2048
+	if len(s) == 0 || len(s) > longestShared {
+		return string(s)
+	}
+	if d.strings.Cap()-d.strings.Len() < len(s) {
+		d.strings.Reset()
+		d.strings.Grow(min(blockSize, left))
+	}
+	d.strings.Write(s)
+	return d.strings.String()[d.strings.Len()-len(s):]
 }
 
 func (p *plan) unmarshal(data []byte, dst core.Pointer) (err error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/savefile"
@@ -16,9 +17,11 @@ type Decoder struct {
 	// Warn is told once of each field that is dropped, or whose numbers are rounded.
 	Warn func(message, field string)
 
-	root  *plan
-	plans map[pairing]*plan
-	depth int
+	certain bool // whether the file gives all of every value, and none can fail
+	root    *plan
+	plans   map[pairing]*plan
+	depth   int
+	strings strings.Builder
 }
 
 type pairing struct {
@@ -46,8 +49,25 @@ type step struct {
 // Match prepares d to read values with a layout, or says why they cannot become a t.
 func (d *Decoder) Match(from *savefile.Layout, to *Type) (err error) {
 	d.plans = map[pairing]*plan{}
-	d.root, err = d.match(from, to, "")
-	return err
+	if d.root, err = d.match(from, to, ""); err != nil {
+		return err
+	}
+	d.certain = !d.root.isPartial()
+	for _, p := range d.plans {
+		d.certain = d.certain && p.isCertain()
+	}
+	return nil
+}
+
+// isCertain reports whether p itself never fails, warns or runs the user's code.
+func (p *plan) isCertain() bool {
+	switch kind := p.from.Kind; {
+	case kind != p.to.Layout.Kind || kind == savefile.Binary || kind == savefile.Text || kind == savefile.Map:
+		return false
+	case kind.IsNumber():
+		return int(p.to.size) == p.from.Width
+	}
+	return p.from.Len == p.to.Layout.Len
 }
 
 func (d *Decoder) match(from *savefile.Layout, to *Type, field string) (*plan, error) {

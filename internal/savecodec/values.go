@@ -11,17 +11,18 @@ import (
 
 // Values are values of one Go type that can be stored with no chance of failure.
 type Values struct {
-	// Either they are still the bytes of the file, which only need copying,
-	plan *plan
-	data []byte
+	// Either they are still in the bytes of the file,
+	decoder *Decoder
+	unread  *[]byte
 	// or they are in memory of their own.
 	base   core.Pointer
 	layout *storage.Layout
+	typ    reflect.Type
 }
 
 // NewValues returns n clones of initial or, if that is not valid, n zero values.
 func NewValues(t reflect.Type, n int, initial reflect.Value) Values {
-	v := Values{base: reflect.MakeSlice(reflect.SliceOf(t), n, n).UnsafePointer(), layout: storage.LayoutOf(t)}
+	v := Values{base: reflect.MakeSlice(reflect.SliceOf(t), n, n).UnsafePointer(), layout: storage.LayoutOf(t), typ: t}
 	if !initial.IsValid() {
 		return v
 	}
@@ -37,22 +38,25 @@ func NewValues(t reflect.Type, n int, initial reflect.Value) Values {
 // At returns the address of a value, among Values that are in memory.
 func (v Values) At(i int) core.Pointer { return core.Advance(v.base, uintptr(i)*v.layout.Size()) }
 
-// Store assigns n values, from the first on, to the memory at dst.
+// Store assigns n values, from the first on, to the memory at dst. Calls take
+// the values in order, each once.
 func (v Values) Store(dst core.Pointer, first, n int) {
-	if v.plan != nil {
-		v.plan.copySpans(v.data[first*v.plan.from.Width:], dst, n)
-		return
-	}
-	for i, size := 0, v.layout.Size(); i < n && size > 0; i++ {
-		v.layout.Copy(core.Advance(dst, uintptr(i)*size), v.At(first+i))
+	switch {
+	case v.decoder != nil:
+		*v.unread, _, _ = v.decoder.values(v.decoder.root, *v.unread, dst, n)
+	case v.layout.Size() == 0:
+	case n == 1:
+		v.layout.Copy(dst, v.At(first))
+	default:
+		reflect.Copy(reflect.SliceAt(v.typ, dst, n), reflect.SliceAt(v.typ, v.At(first), n))
 	}
 }
 
-// Prepare is Decode, except that it leaves the values in the file's bytes if
-// copying is all that they need.
+// Prepare is Decode, except that it leaves the values in the file's bytes if they
+// need no default, and reading them cannot fail.
 func (d *Decoder) Prepare(c savefile.Column, initial reflect.Value) (v Values, failed int, err error) {
-	if p := d.root; p.spans != nil && !p.isPartial() {
-		return Values{plan: p, data: c.Data}, 0, nil
+	if d.certain && !c.Layout.IsEmpty() {
+		return Values{decoder: d, unread: &c.Data}, 0, nil
 	}
 	return d.Decode(c, initial)
 }
