@@ -2,6 +2,7 @@ package game
 
 import (
 	"math"
+	"slices"
 
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/physics"
@@ -43,7 +44,13 @@ func shielded(w *registry.World, e registry.Entity) bool {
 // settleDeaths scores and bursts the dead, which the kit destroys afterwards.
 func (g *Game) settleDeaths(f *system.Frame) error {
 	w := f.World
-	for d := range g.deaths.Read() {
+	// Bursts share one random generator. Taking them by place keeps the order
+	// of storage, which a load can change, out of the outcome.
+	byPlace := func(a, b life.Death) int {
+		p, q := transform.WorldPosition(w, a.Entity), transform.WorldPosition(w, b.Entity)
+		return slices.Compare(p[:], q[:])
+	}
+	for _, d := range slices.SortedStableFunc(g.deaths.Read(), byPlace) {
 		if d.Expired {
 			continue
 		}
