@@ -73,8 +73,7 @@ func failf(status int, format string, args ...any) error {
 	return failure{status, fmt.Errorf(format, args...)}
 }
 
-// ServeHTTP serves the page and the calls that it makes, which are not a stable
-// interface.
+// ServeHTTP serves the page and the calls that it makes.
 func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	protect(w.Header())
 	dir, name := path.Split(r.URL.Path)

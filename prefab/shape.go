@@ -61,7 +61,7 @@ func (b *binding) newTemplate(s *shape) *core.Template {
 }
 
 func (b *binding) originOf(s *shape) part {
-	return part{typeOf(core.TypeFor[origin](b.world)), reflect.ValueOf(&origin{owner: b.owner, shape: s}).Elem()}
+	return part{typeOf(core.SparseTypeFor[origin](b.world)), reflect.ValueOf(&origin{owner: b.owner, shape: s}).Elem()}
 }
 
 // A placed entity has its components and its parent, but its hooks have not run.
