@@ -78,11 +78,11 @@ var columnsMade atomic.Uint32
 // load from one would wait for a store to another. So each starts a different
 // number of cache lines into its block.
 func (l *Layout) allocColumn(n int) unsafe.Pointer {
-	const line, page = 64, 4096
+	const page = 4096
 	if uint64(l.size)*uint64(n) < page {
 		return l.alloc(n)
 	}
-	skip := uintptr(columnsMade.Add(1)) * 5 * line % page
+	skip := uintptr(columnsMade.Add(1)) % 32 * cacheLine
 	if l.pointers != nil {
 		skip -= skip % l.size
 	}
@@ -133,18 +133,6 @@ func (l *Layout) copyN(dst, src unsafe.Pointer, n int) {
 		}
 	}
 	copy(bytesAt(dst, total), bytesAt(src, total))
-}
-
-// fill sets n values at dst, at least one, to the value at src.
-func (l *Layout) fill(dst, src unsafe.Pointer, n int) {
-	l.Copy(dst, src)
-	// Doubling stops at a block that stays in the first-level cache.
-	block := max(1, 8192/int(max(l.size, 1)))
-	for done := 1; done < n; {
-		step := min(done, n-done, block)
-		l.copyN(unsafe.Add(dst, uintptr(done)*l.size), dst, step)
-		done += step
-	}
 }
 
 // release zeroes n values that hold pointers, so that what they refer to can

@@ -138,3 +138,20 @@ func TestArenaCellsNeverMove(t *testing.T) {
 		t.Fatal("the first cell moved")
 	}
 }
+
+func TestAHugeFillIsExact(t *testing.T) {
+	const n = 700_001
+	value := [13]byte{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
+	for _, first := range []int{0, 1, 7} {
+		r := storage.NewRows([]*storage.Layout{storage.LayoutOf(reflect.TypeOf(value))})
+		r.Resize(n + 1)
+		r.Extend(n)
+		r.Fill(0, first, unsafe.Pointer(&value))
+		r.Extend(1)
+		for i, got := range column[[13]byte](&r, 0) {
+			if filled := i >= first && i < n; filled && got != value || !filled && got != [13]byte{} {
+				t.Fatalf("filling from row %d, row %d is %v", first, i, got)
+			}
+		}
+	}
+}

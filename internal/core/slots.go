@@ -140,14 +140,13 @@ func (w *World) issueMany(t *archetype.Table, n int) {
 	fresh := uint32(len(w.records))
 	w.records = w.records[:len(w.records)+n-len(reused)]
 
-	for i, j := 0, len(reused)-1; j >= 0; i, j = i+1, j-1 {
-		keys[i] = reused[j]
-	}
-	for i := range keys[len(reused):] {
-		keys[len(reused)+i] = fresh + uint32(i)
-	}
 	records, key, next, state := w.recordAt(0), w.key, w.next, t.ID()<<tableShift
-	for _, slot := range keys {
+	for i := range keys {
+		slot := fresh + uint32(i-len(reused))
+		if j := len(reused) - 1 - i; uint(j) < uint(len(reused)) {
+			slot = reused[j]
+		}
+		keys[i] = slot
 		r := records.plus(slot)
 		r.id, r.row, r.state = ID{key, next | uint64(slot)}, row, state
 		next += counterUnit
