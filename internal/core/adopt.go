@@ -2,23 +2,27 @@ package core
 
 import (
 	"errors"
+	"math/bits"
 	"math/rand/v2"
 )
 
-// hashSeed keeps ids from outside from being chosen to collide. It affects no
+// The seeds keep ids from outside from being chosen to collide. They affect no
 // result, only where an index keeps its entries.
-var hashSeed = rand.Uint64()
+var hashSeed, otherSeed = rand.Uint64(), rand.Uint64()
 
-func (id ID) hash() uint32 { return uint32(scramble(scramble(id.hi^hashSeed) ^ id.lo)) }
+func (id ID) hash() uint32 {
+	hi, lo := bits.Mul64(id.hi^hashSeed, id.lo^otherSeed)
+	return uint32((hi ^ lo) * goldenRatio >> 32)
+}
 
 func (w *World) findDisplaced(id ID) uint32 {
-	x := &w.displaced
-	if x.n == 0 {
+	cells := w.displaced.cells
+	if len(cells) == 0 {
 		return 0
 	}
 	hash := id.hash()
-	for i := hash; ; i++ {
-		if c := x.cell(i); c.value == 0 || c.hash == hash && w.records[c.value].id == id {
+	for i := uint(hash); ; i++ {
+		if c := cells[i&uint(len(cells)-1)]; c.value == 0 || c.hash == hash && w.recordAt(c.value).id == id {
 			return c.value
 		}
 	}

@@ -27,10 +27,11 @@ func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 // Find is Get for callers that do not know the type when compiled.
 func (t *Type) Find(id ID) Pointer {
 	t.noteAccess(false)
-	if slot := t.w.Slot(id); slot != 0 {
-		return t.At(slot)
+	slot := t.w.Slot(id)
+	if r := t.w.recordAt(slot); r.table() != 0 && !t.sparse {
+		return t.cell(r.table(), r.row)
 	}
-	return nil
+	return t.At(slot)
 }
 
 // Has reports whether an entity has t.
