@@ -262,3 +262,23 @@ func TestInnerLoopsDoNotPayForEarlierChanges(t *testing.T) {
 		}
 	})
 }
+
+// A row loop renews its count every few thousand rows.
+func TestAChangeAtAnyPointOfALongRun(t *testing.T) {
+	const n = 4200
+	for _, at := range []int{0, 2046, 2047, 2048, 4095, 4096, n - 2} {
+		populated(t, n, func(t *testing.T, w *registry.World, all []registry.Entity) {
+			next := 0
+			for e, p := range view.Of[number](w).All() {
+				if p.N != next || e != all[next] {
+					t.Fatalf("visited %d, want %d", p.N, next)
+				}
+				if next++; p.N == at {
+					w.Destroy(all[next])
+					next++
+				}
+			}
+			same(t, "the end", next, n)
+		})
+	}
+}

@@ -72,19 +72,19 @@ func (q Query) Entities() iter.Seq[registry.Entity] {
 	return func(yield func(registry.Entity) bool) {
 		var c core.Cursor
 		for c.Open(q.sel); c.Next(); {
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i))) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i))) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
-				}
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
 			}
 		}

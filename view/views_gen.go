@@ -2,8 +2,12 @@
 
 package view
 
+// Invariant for unsafe: a row loop advances a pointer only when its Run has a
+// further row. See core.Advance, whose inlined call would cost a no-op per row.
+
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/registry"
@@ -26,21 +30,21 @@ func (v View[A]) All() iter.Seq2[registry.Entity, *A] {
 		var c core.Cursor
 		for c.Open(v.sel); c.Next(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), (*A)(at0)) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), (*A)(at0)) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
 			}
 		}
 	}
@@ -162,22 +166,22 @@ func (v View2[A, B]) All() iter.Seq2[registry.Entity, Row2[A, B]] {
 		for c.Open(v.sel); c.Next(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), Row2[A, B]{(*A)(at0), (*B)(at1)}) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row2[A, B]{(*A)(at0), (*B)(at1)}) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				at1 = core.Advance(at1, stride1)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
 			}
 		}
 	}
@@ -291,23 +295,23 @@ func (v View3[A, B, C]) All() iter.Seq2[registry.Entity, Row3[A, B, C]] {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), Row3[A, B, C]{(*A)(at0), (*B)(at1), (*C)(at2)}) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row3[A, B, C]{(*A)(at0), (*B)(at1), (*C)(at2)}) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				at1 = core.Advance(at1, stride1)
-				at2 = core.Advance(at2, stride2)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
 			}
 		}
 	}
@@ -425,24 +429,24 @@ func (v View4[A, B, C, D]) All() iter.Seq2[registry.Entity, Row4[A, B, C, D]] {
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
 			at3, stride3 := c.Base[3], c.Stride[3]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), Row4[A, B, C, D]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3)}) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row4[A, B, C, D]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3)}) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				at1 = core.Advance(at1, stride1)
-				at2 = core.Advance(at2, stride2)
-				at3 = core.Advance(at3, stride3)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
 			}
 		}
 	}
@@ -562,25 +566,25 @@ func (v View5[A, B, C, D, E]) All() iter.Seq2[registry.Entity, Row5[A, B, C, D, 
 			at2, stride2 := c.Base[2], c.Stride[2]
 			at3, stride3 := c.Base[3], c.Stride[3]
 			at4, stride4 := c.Base[4], c.Stride[4]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), Row5[A, B, C, D, E]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4)}) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row5[A, B, C, D, E]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4)}) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				at1 = core.Advance(at1, stride1)
-				at2 = core.Advance(at2, stride2)
-				at3 = core.Advance(at3, stride3)
-				at4 = core.Advance(at4, stride4)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
 			}
 		}
 	}
@@ -702,26 +706,26 @@ func (v View6[A, B, C, D, E, F]) All() iter.Seq2[registry.Entity, Row6[A, B, C, 
 			at3, stride3 := c.Base[3], c.Stride[3]
 			at4, stride4 := c.Base[4], c.Stride[4]
 			at5, stride5 := c.Base[5], c.Stride[5]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), Row6[A, B, C, D, E, F]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5)}) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row6[A, B, C, D, E, F]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5)}) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				at1 = core.Advance(at1, stride1)
-				at2 = core.Advance(at2, stride2)
-				at3 = core.Advance(at3, stride3)
-				at4 = core.Advance(at4, stride4)
-				at5 = core.Advance(at5, stride5)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
+				at5 = unsafe.Add(at5, stride5)
 			}
 		}
 	}
@@ -847,27 +851,27 @@ func (v View7[A, B, C, D, E, F, G]) All() iter.Seq2[registry.Entity, Row7[A, B, 
 			at4, stride4 := c.Base[4], c.Stride[4]
 			at5, stride5 := c.Base[5], c.Stride[5]
 			at6, stride6 := c.Base[6], c.Stride[6]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), Row7[A, B, C, D, E, F, G]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6)}) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row7[A, B, C, D, E, F, G]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6)}) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				at1 = core.Advance(at1, stride1)
-				at2 = core.Advance(at2, stride2)
-				at3 = core.Advance(at3, stride3)
-				at4 = core.Advance(at4, stride4)
-				at5 = core.Advance(at5, stride5)
-				at6 = core.Advance(at6, stride6)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
+				at5 = unsafe.Add(at5, stride5)
+				at6 = unsafe.Add(at6, stride6)
 			}
 		}
 	}
@@ -999,28 +1003,28 @@ func (v View8[A, B, C, D, E, F, G, H]) All() iter.Seq2[registry.Entity, Row8[A, 
 			at5, stride5 := c.Base[5], c.Stride[5]
 			at6, stride6 := c.Base[6], c.Stride[6]
 			at7, stride7 := c.Base[7], c.Stride[7]
-			for i, rows := 0, c.Rows(); ; {
-				if !yield(registry.Entity(rows.ID(i)), Row8[A, B, C, D, E, F, G, H]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6), (*H)(at7)}) {
+			w, keys, count := c.Stretch()
+			for i := 0; ; i++ {
+				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row8[A, B, C, D, E, F, G, H]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6), (*H)(at7)}) {
 					c.Close()
 					return
 				}
-				if i++; i == rows.N {
-					break
+				if count <= w.Version() {
+					if count == c.Last {
+						break
+					}
+					if count = c.Renew(count); count == 0 {
+						break
+					}
 				}
-				at0 = core.Advance(at0, stride0)
-				at1 = core.Advance(at1, stride1)
-				at2 = core.Advance(at2, stride2)
-				at3 = core.Advance(at3, stride3)
-				at4 = core.Advance(at4, stride4)
-				at5 = core.Advance(at5, stride5)
-				at6 = core.Advance(at6, stride6)
-				at7 = core.Advance(at7, stride7)
-				if rows.Calm() {
-					continue
-				}
-				if !c.Holds(i) {
-					break
-				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
+				at5 = unsafe.Add(at5, stride5)
+				at6 = unsafe.Add(at6, stride6)
+				at7 = unsafe.Add(at7, stride7)
 			}
 		}
 	}

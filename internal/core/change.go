@@ -29,7 +29,7 @@ func (t *Type) Add(id ID) Pointer {
 func (t *Type) addSparse(r *record, slot uint32) Pointer {
 	if w := t.w; r.state&flagDying == 0 && !w.Shared() {
 		r.state |= t.group
-		w.version++
+		w.changed()
 		if p := t.set.Insert(slot); p != nil {
 			return p
 		}
@@ -67,7 +67,7 @@ func (t *Type) insert(slot uint32) Pointer {
 	w := t.w
 	t.mustOwn("Add", slot)
 	if t.sparse {
-		w.version++
+		w.changed()
 		w.records[slot].state |= t.group
 		return t.set.Insert(slot)
 	}

@@ -14,11 +14,11 @@ import (
 //		for i := 0; i < c.N && (rows.Calm() || c.Holds(i)); i++ { ... }
 //	}
 //
-// The public iterators spell the inner loop out with break and continue, which
-// the compiler lays out with one taken branch for each row instead of four.
+// The public iterators use a faster form of the inner loop; see stretch.go.
 // A loop that leaves before Next returns false must call Close.
 type Cursor struct {
 	Run
+	stretch
 	seen  uint64 // the World's version when the Run was handed out
 	hard  uint64 // the World's, if a row of the Run holds while its key is unmarked
 	hold  Hold
@@ -107,14 +107,13 @@ func (c *Cursor) Next() bool {
 // A Rows is the part of a Cursor that a row loop reads for every row, apart so
 // that it can stay in registers.
 type Rows struct {
-	N    int
 	w    *World
 	keys Pointer
 	seen uint64
 }
 
 // Rows returns the Rows of the present Run.
-func (c *Cursor) Rows() Rows { return Rows{c.N, c.w, c.keys, c.w.version} }
+func (c *Cursor) Rows() Rows { return Rows{c.w, c.keys, c.w.version} }
 
 // Calm reports whether nothing has happened since the Run was handed out.
 func (r Rows) Calm() bool { return r.w.version == r.seen }

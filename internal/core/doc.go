@@ -22,7 +22,8 @@
 //   - Entities: slots.go, adopt.go, destroy.go, clone.go
 //   - Types and values: types.go, register.go, get.go, change.go, shape.go
 //   - Loops: loop.go, pending.go, settle.go
-//   - Queries: query.go, plan.go, backlog.go, cursor.go, scan.go, sieve.go, batch.go
+//   - Queries: query.go, plan.go, backlog.go, cursor.go, stretch.go,
+//     scan.go, sieve.go, batch.go
 //   - Links: links.go, hierarchy.go, relation.go
 //   - The whole World: reset.go, snapshot.go
 package core

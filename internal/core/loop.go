@@ -59,7 +59,7 @@ func (w *World) closeLoops() {
 
 // disturb makes every open loop check each further row in full.
 func (w *World) disturb() {
-	w.version++
+	w.changed()
 	w.hard++
 }
 

@@ -57,7 +57,7 @@ func (w *World) touch(slot, to uint32) {
 	}
 	w.touched[r.row].to = to
 	w.retouched = append(w.retouched, r.row)
-	w.version++
+	w.changed()
 }
 
 // canTouch reports whether touchFirst can go ahead with no preparation or check.
@@ -71,7 +71,7 @@ func (w *World) touchFirst(r *record, slot, to uint32) {
 		e.id, e.slot, e.row, e.from, e.to, e.stash = r.id, slot, r.row, r.table(), to, 0
 		w.tables[e.from].Keys()[r.row] = marked | uint32(n)
 		r.put(0, n)
-		w.version++
+		w.changed()
 		w.dirty = true
 	})
 }
@@ -143,7 +143,7 @@ func (t *Type) evict(slot uint32) {
 	t.set.Vacate(cell, uint32(len(w.vacated)))
 	t.holes.set(cell)
 	w.vacated = append(w.vacated, vacated{w.records[slot].id, t.id, uint32(cell)})
-	w.version++
+	w.changed()
 	w.dirty = true
 }
 

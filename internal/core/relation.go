@@ -95,7 +95,7 @@ func (t *Type) link(from, to uint32) Pointer {
 		if !t.has(from) {
 			t.insert(from)
 		}
-		t.w.version++
+		t.w.changed()
 	}
 	return r.values.At(int(l))
 }
@@ -119,7 +119,7 @@ func (t *Type) unlink(l uint32) {
 	if r.chain(ends[atSource], atSource).n == 0 {
 		t.evict(ends[atSource])
 	}
-	if w.version++; w.depth.Load() == 0 {
+	if w.changed(); w.depth.Load() == 0 {
 		r.recycle()
 	}
 }

@@ -39,7 +39,7 @@ func (w *World) forgetPending() {
 	w.touched, w.retouched, w.stashed = w.touched[:0], w.retouched[:0], w.stashed[:0]
 	w.vacated, w.grown = w.vacated[:0], w.grown[:0]
 	w.round++
-	w.version++
+	w.changed()
 	w.dirty = false
 }
 

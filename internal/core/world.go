@@ -50,6 +50,7 @@ func NewWorld(seed uint64, capacity, maxEntities int) *World {
 	w.records = append(make([]record, 0, w.capacity+1), vacant(0, 0))
 	w.free = make([]uint32, 0, w.capacity)
 	w.tick.Store(1)
+	w.changed() // so that no count of a row loop is 0
 	w.initTypes()
 	w.initTables()
 	return w
