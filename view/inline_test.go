@@ -19,6 +19,9 @@ func TestFastPathsAreInlined(t *testing.T) {
 		}
 		return string(out)
 	}
+	// Inlining hardly depends on the target, but how a call is listed does.
+	t.Setenv("GOARCH", "amd64")
+	t.Setenv("GOOS", "linux")
 	program := filepath.Join(t.TempDir(), "inlined.exe")
 	run("build", "-o", program, "./testdata/inlined")
 
