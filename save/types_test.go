@@ -158,6 +158,32 @@ func TestFieldsMatchByName(t *testing.T) {
 	wantConverted(t, Refs{Next: &Refs{}}, Frozen{})
 }
 
+func TestRenamesDoNotDependOnTheOrderOfFields(t *testing.T) {
+	type old struct{ A, B int }
+	type forwards struct {
+		B int `save:"was=A"`
+		C int `save:"was=B"`
+	}
+	type backwards struct {
+		C int `save:"was=B"`
+		B int `save:"was=A"`
+	}
+	log := wantConverted(t, old{1, 2}, forwards{B: 1, C: 2}) + wantConverted(t, old{1, 2}, backwards{B: 1, C: 2})
+	if log != "" {
+		t.Errorf("warnings:\n%s", log)
+	}
+	wantConverted(t, forwards{B: 1, C: 2}, backwards{B: 1, C: 2})
+}
+
+func TestOneSavedFieldCannotBecomeTwo(t *testing.T) {
+	type split struct {
+		Width  int `save:"was=Size"`
+		Height int `save:"was=Size"`
+	}
+	wantRefused[split](t, struct{ Size int }{5}, "Size", "Width", "Height", "migration")
+	wantConverted(t, struct{ Width, Size int }{4, 5}, split{4, 5})
+}
+
 func TestEntitiesDoNotShareADefault(t *testing.T) {
 	type bag struct{ Items []string }
 	old := worldOf[Frozen]()

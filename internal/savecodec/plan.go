@@ -123,22 +123,43 @@ func (p *plan) isPartial() bool {
 	return p.to.transient || filled < len(p.to.fields)
 }
 
-// matchFields pairs fields by name. An old name counts only if the file lacks
-// the present one, and then comes before a later field that took the name over.
-func (d *Decoder) matchFields(p *plan) (err error) {
-	places := make(map[string]int, len(p.from.Fields))
+// pairFields pairs fields by name, to the same result in any order of fields. One
+// whose name the file lacks takes an old name, even from a field that has since
+// taken that name over, which then looks to its own old names.
+func (p *plan) pairFields() error {
+	saved := make(map[string]*step, len(p.from.Fields))
 	p.steps = make([]step, len(p.from.Fields))
 	for i, f := range p.from.Fields {
-		places[f.Name], p.steps[i].Field = i, f
+		saved[f.Name], p.steps[i].Field = &p.steps[i], f
 	}
-	saved := func(name string) bool { _, ok := places[name]; return ok }
+	var unpaired []*field
 	for i := range p.to.fields {
-		f := &p.to.fields[i]
-		if saved(f.name) && p.steps[places[f.name]].to == nil {
-			p.steps[places[f.name]].to = f
-		} else if old := slices.IndexFunc(f.was, saved); old >= 0 {
-			p.steps[places[f.was[old]]].to = f
+		if f := &p.to.fields[i]; saved[f.name] != nil {
+			saved[f.name].to = f
+		} else {
+			unpaired = append(unpaired, f)
 		}
+	}
+	for i := 0; i < len(unpaired); i++ {
+		f := unpaired[i]
+		old := slices.IndexFunc(f.was, func(name string) bool { return name != f.name && saved[name] != nil })
+		if old < 0 {
+			continue
+		}
+		s := saved[f.was[old]]
+		if s.to != nil && s.to.name != s.Name {
+			return fmt.Errorf("the saved field %s cannot become both %s and %s without a migration", s.Name, s.to.name, f.name)
+		} else if s.to != nil {
+			unpaired = append(unpaired, s.to)
+		}
+		s.to = f
+	}
+	return nil
+}
+
+func (d *Decoder) matchFields(p *plan) (err error) {
+	if err := p.pairFields(); err != nil {
+		return err
 	}
 	for i := range p.steps {
 		s := &p.steps[i]
