@@ -122,6 +122,52 @@ func TestDiff(t *testing.T) {
 	}
 }
 
+func TestDiffOfLongListsAllocatesNothingForEachElement(t *testing.T) {
+	const n = 20_000
+	var grid registry.Entity
+	withCells := func(cells []byte) string {
+		file, _, _ := saveOf(t, func(w *registry.World, _, _ registry.Entity) {
+			if _, err := registry.Register[[]byte](w, "Cells"); err != nil {
+				t.Fatal(err)
+			}
+			grid = w.Create()
+			registry.Add(w, grid, cells)
+		})
+		return file
+	}
+	inFolder(t, "a.save", withCells(make([]byte, n+1)), "b.save", withCells(append(make([]byte, n-1), 7)))
+	want := fmt.Sprintf("%[1]v Cells[%[2]d]: 0 -> 7\n%[1]v Cells[%[3]d]: 0 -> (absent)\n", grid, n-1, n)
+	allocations := testing.AllocsPerRun(1, func() {
+		if _, out, _ := run("diff a.save b.save"); out != want {
+			t.Errorf("got:\n%s\nwant:\n%s", out, want)
+		}
+	})
+	if allocations > n/10 {
+		t.Errorf("%v allocations for %d elements", allocations, n)
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("the disk is full") }
+
+func TestLostOutputIsReportedOnce(t *testing.T) {
+	a, _, _ := saveOf(t, unedited)
+	b, _, _ := saveOf(t, func(w *registry.World, _, pet registry.Entity) {
+		w.Destroy(pet)
+		for range 200 {
+			w.Create()
+		}
+	})
+	inFolder(t, "a.save", a, "b.save", b)
+	for _, line := range []string{"muster dump a.save", "muster dump b.save", "muster diff a.save b.save"} {
+		var errs strings.Builder
+		if status := tool.Run(strings.Fields(line), fullDisk{}, &errs); status != 1 || strings.Count(errs.String(), "the disk is full") != 1 {
+			t.Errorf("%s: status %d, %q", line, status, errs.String())
+		}
+	}
+}
+
 func TestBadSaves(t *testing.T) {
 	file, _, _ := saveOf(t, unedited)
 	inFolder(t, "a.save", file, "cut.save", file[:100], "text", "hello")

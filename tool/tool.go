@@ -114,7 +114,10 @@ func (cmd command) run(program string, args []string, c call) int {
 		err = usageError(err.Error())
 	default:
 		c.operands, c.stdout = operands, out
-		err = errors.Join(action(&c), out.Flush())
+		err = action(&c)
+		if lost := out.Flush(); lost != nil && (err == nil || errors.Is(err, errReported)) {
+			err = lost
+		}
 	}
 	if err == nil {
 		return 0

@@ -149,7 +149,9 @@ func (d *differ) parts(a, b []named, where func(name string) string) {
 func (d *differ) value(where func() string, a, b savefile.Value) {
 	kind, width := a.Layout.Kind, a.Layout.Width
 	switch {
-	case kind == b.Layout.Kind && kind >= savefile.Array && !a.IsNil() && !b.IsNil():
+	case isSequence(a) && isSequence(b):
+		d.elements(where, a, b)
+	case kind == b.Layout.Kind && kind > savefile.Array && !a.IsNil() && !b.IsNil():
 		if x, y := partsOf(a), partsOf(b); len(x)+len(y) > 0 {
 			d.parts(x, y, func(step string) string { return where() + step })
 		}
@@ -161,7 +163,37 @@ func (d *differ) value(where func() string, a, b savefile.Value) {
 	}
 }
 
-// partsOf names each part of a value by the step that leads to it.
+// isSequence reports whether v is an array or a list whose elements can be cut from its data.
+func isSequence(v savefile.Value) bool {
+	return v.Layout.Kind == savefile.Array && !v.Layout.IsEmpty() || v.Layout.Kind == savefile.List && !v.IsNil()
+}
+
+// elements compares two sequences in step, so that a long one takes no memory.
+func (d *differ) elements(where func() string, a, b savefile.Value) {
+	m, restA := savefile.CutLen(a.Layout, a.Data)
+	n, restB := savefile.CutLen(b.Layout, b.Data)
+	i := 0
+	here := func() string { return where() + "[" + strconv.Itoa(i) + "]" }
+	for ; i < max(m, n); i++ {
+		var x, y savefile.Value
+		if i < m {
+			x, restA = savefile.Cut(a.Layout.Elem, restA)
+		}
+		if i < n {
+			y, restB = savefile.Cut(b.Layout.Elem, restB)
+		}
+		switch {
+		case i >= m:
+			d.report(here(), absent, text(y))
+		case i >= n:
+			d.report(here(), text(x), absent)
+		default:
+			d.value(here, x, y)
+		}
+	}
+}
+
+// partsOf names each part of a struct, a map or a pointer by the step that leads to it.
 func partsOf(v savefile.Value) (list []named) {
 	if v.Layout.Kind == savefile.Struct {
 		for name, field := range v.Fields() {
@@ -171,11 +203,8 @@ func partsOf(v savefile.Value) (list []named) {
 	}
 	repeats := map[string]int{} // keys that are NaN or pointers can look alike
 	for key, elem := range v.Elems() {
-		step := "[" + strconv.Itoa(len(list)) + "]"
-		switch v.Layout.Kind {
-		case savefile.Pointer:
-			step = ""
-		case savefile.Map:
+		step := ""
+		if v.Layout.Kind == savefile.Map {
 			step = "[" + text(key) + "]"
 			if repeats[step]++; repeats[step] > 1 {
 				step += "#" + strconv.Itoa(repeats[step])
