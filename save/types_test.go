@@ -273,6 +273,38 @@ func TestWhatCannotBeSavedIsAnError(t *testing.T) {
 	wantConverted(t, tagged{Kept: 1, OnHit: func() {}, lock: new(sync.Mutex)}, tagged{Kept: 1})
 }
 
+func writeError[T any](v T) error {
+	w := worldOf[T]()
+	registry.Add(w, w.Create(), v)
+	return save.Write(new(bytes.Buffer), w)
+}
+
+func TestKeysThatWouldLoadAsOneAreNotWritten(t *testing.T) {
+	type key struct {
+		A    int
+		Seen int `save:"-"`
+	}
+	wantError(t, writeError(map[key]int{{1, 1}: 1, {2, 1}: 1, {1, 2}: 2}), save.ErrUnsupported, "Thing", "two keys")
+	wantConverted(t, map[key]int{{1, 1}: 1, {2, 1}: 2}, map[key]int{{A: 1}: 1, {A: 2}: 2})
+
+	type distinct struct {
+		Pointers map[*int]int
+		NaNs     map[[1]float64]int
+	}
+	old := distinct{map[*int]int{new(int): 1, new(int): 2}, map[[1]float64]int{{math.NaN()}: 1, {math.NaN()}: 2}}
+	if got, _, err := convert[distinct](old); err != nil || len(got.Pointers) != 2 || len(got.NaNs) != 2 {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestTheErrorSaysWhyMarshallingMethodsDoNotCount(t *testing.T) {
+	type stamped struct {
+		time.Time
+		count int
+	}
+	wantError(t, writeError(stamped{count: 1}), save.ErrUnsupported, "count", "embedded field")
+}
+
 func TestNestingUpToTheLimit(t *testing.T) {
 	var chain Refs
 	for range 200 {

@@ -3,6 +3,7 @@ package savecodec
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -213,8 +214,30 @@ func (e *encoder) entries(t *Type, m reflect.Value) error {
 	}
 	slices.SortFunc(entries, bytes.Compare)
 	e.buf = e.buf[:start]
-	for _, entry := range entries {
+	for i, entry := range entries {
+		if i > 0 && t.key.collides(entries[i-1], entry) {
+			return errors.New("two keys of a map differ only in what is not saved")
+		}
 		e.buf = append(e.buf, entry...)
 	}
 	return nil
+}
+
+// collides reports whether two entries start with keys that would load as one.
+// Equal bytes do not settle it, since pointers and NaNs stay distinct.
+func (t *Type) collides(a, b []byte) bool {
+	if t.Layout.Kind <= savefile.String {
+		return false
+	}
+	key, _ := savefile.Cut(t.Layout, a)
+	if !bytes.HasPrefix(b, key.Data) {
+		return false
+	}
+	var d Decoder
+	if d.Match(t.Layout, t) != nil {
+		return false
+	}
+	twice := savefile.Column{Layout: t.Layout, N: 2, Data: bytes.Repeat(key.Data, 2)}
+	keys, _, err := d.Decode(twice, reflect.Value{})
+	return err == nil && t.value(keys.At(0)).Equal(t.value(keys.At(1)))
 }

@@ -98,15 +98,16 @@ type textCodec interface {
 // marshals reports whether t has a pair of methods of its own. A pair that an
 // embedded field has too does not count: it may save that field and no other.
 func marshals[Pair any](t reflect.Type) bool {
-	has := func(t reflect.Type) bool {
-		return t.Implements(reflect.TypeFor[Pair]()) || reflect.PointerTo(t).Implements(reflect.TypeFor[Pair]())
-	}
 	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
-		if f := t.Field(i); f.Anonymous && has(f.Type) {
+		if f := t.Field(i); f.Anonymous && has[Pair](f.Type) {
 			return false
 		}
 	}
-	return t.Kind() != reflect.Pointer && t.Kind() != reflect.Interface && has(t)
+	return t.Kind() != reflect.Pointer && t.Kind() != reflect.Interface && has[Pair](t)
+}
+
+func has[Pair any](t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[Pair]()) || reflect.PointerTo(t).Implements(reflect.TypeFor[Pair]())
 }
 
 // IsTransient reports whether f is tagged to stay out of saves.
@@ -129,7 +130,14 @@ func oldNames(f reflect.StructField) (names []string, err error) {
 	return names, nil
 }
 
-var errUnexported = errors.New(`it is unexported; export it, tag it save:"-", or give its struct MarshalBinary and UnmarshalBinary methods`)
+// unexportedIn returns the error for an unexported field of t.
+func unexportedIn(t reflect.Type) error {
+	advice := "give its struct MarshalBinary and UnmarshalBinary methods"
+	if has[binaryCodec](t) || has[textCodec](t) {
+		advice += ", which count only if no embedded field has them too"
+	}
+	return errors.New(`it is unexported; export it, tag it save:"-", or ` + advice)
+}
 
 // obstacle returns what keeps t from being saved, if anything.
 func obstacle(t reflect.Type, seen map[reflect.Type]bool) error {
@@ -161,7 +169,7 @@ func obstacleInside(t reflect.Type, seen map[reflect.Type]bool) error {
 			}
 			_, err := oldNames(f)
 			if !f.IsExported() && (!f.Anonymous || f.Type.Kind() != reflect.Struct) {
-				err = errUnexported
+				err = unexportedIn(t)
 			} else if err == nil {
 				err = obstacle(f.Type, seen)
 			}
