@@ -8,7 +8,7 @@ var (
 	ErrDead = core.ErrDead
 	// ErrExists is a component, id or name that is there already.
 	ErrExists = core.ErrExists
-	// ErrMissing is the removal of a component that is not there.
+	// ErrMissing is a component or system that is not there.
 	ErrMissing = core.ErrMissing
 	// ErrCycle is a parent that is the child itself, or one of its descendants.
 	ErrCycle = core.ErrCycle

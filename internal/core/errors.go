@@ -9,7 +9,7 @@ import (
 var (
 	ErrDead    = errors.New("entity is not alive")
 	ErrExists  = errors.New("already exists")
-	ErrMissing = errors.New("component is missing")
+	ErrMissing = errors.New("not found")
 	ErrCycle   = errors.New("an entity cannot be its own ancestor")
 	ErrFull    = errors.New("the World is full")
 	ErrShared  = errors.New("the World is shared with parallel code; record the change in a Commands buffer")
