@@ -1,9 +1,10 @@
 package main
 
 import (
-	"slices"
 	"testing"
 	"time"
+
+	"github.com/muster/muster/bench/internal/suite"
 )
 
 // timed returns a function that runs f and reports how long it took.
@@ -21,11 +22,11 @@ func reportRatio(b *testing.B, unit string, top, bottom func() time.Duration) {
 	b.Helper()
 	top()
 	bottom()
-	ratios := make([]float64, max(b.N, 10))
-	for i := range ratios {
-		ratios[i] = float64(top()) / float64(bottom())
+	var tops, bottoms suite.Samples
+	for range max(b.N, 10) {
+		tops = append(tops, float64(top()))
+		bottoms = append(bottoms, float64(bottom()))
 	}
-	slices.Sort(ratios)
-	b.ReportMetric(ratios[len(ratios)/2], unit)
+	b.ReportMetric(tops.Over(bottoms), unit)
 	b.ReportMetric(0, "ns/op")
 }

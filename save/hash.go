@@ -140,15 +140,15 @@ func (h *hasher) values(t *core.Type) (err error) {
 	}
 	c := &h.cursor
 	*c = core.Cursor{}
-	c.Open(h.w.Select([]core.Term{{Op: core.Column, ByID: true, Ref: uintptr(t.ID())}}, nil))
+	c.Open(t.Holders())
 	defer c.Close()
 	for err == nil && c.Next() {
-		for first, rows := 0, c.Rows(); first < c.N; first += len(h.rows) {
+		for first := 0; first < c.N; first += len(h.rows) {
 			n := min(len(h.rows), c.N-first)
 			for i := range n {
-				h.rows[i] = savecodec.MixID(0, rows.ID(first+i))
+				h.rows[i] = savecodec.MixID(0, c.RowID(first+i))
 			}
-			mix(core.Advance(c.Base[0], uintptr(first)*c.Stride[0]), n, func(i int) core.ID { return rows.ID(first + i) })
+			mix(core.Advance(c.Base[0], uintptr(first)*c.Stride[0]), n, func(i int) core.ID { return c.RowID(first + i) })
 		}
 	}
 	return err

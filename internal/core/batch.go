@@ -18,13 +18,12 @@ func (s Selection) each(f func(ID) bool) (n int) {
 	var c Cursor
 	c.Open(s)
 	defer c.Close()
-	for c.Next() {
-		for i, rows := 0, c.Rows(); i < c.N && (rows.Calm() || c.Holds(i)); i++ {
-			if f(rows.ID(i)) {
-				n++
-			}
+	c.each(func(id ID) bool {
+		if f(id) {
+			n++
 		}
-	}
+		return true
+	})
 	return n
 }
 

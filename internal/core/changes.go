@@ -53,7 +53,7 @@ func (t *Type) track() {
 
 // logAll records a change for every entity that has t.
 func (t *Type) logAll(kind ChangeKind) {
-	for id := range t.holders().IDs() {
+	for id := range t.Holders().IDs() {
 		t.log(kind, t.w.Slot(id))
 	}
 }

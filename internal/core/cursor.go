@@ -9,12 +9,10 @@ import (
 // A Cursor is one loop over a Selection. It hands out Runs:
 //
 //	var c Cursor
-//	for c.Open(s); c.Next(); {
-//		rows := c.Rows()
-//		for i := 0; i < c.N && (rows.Calm() || c.Holds(i)); i++ { ... }
-//	}
+//	for c.Open(s); c.Next(); { ... c.N, c.Base ... }
 //
-// The public iterators use a faster form of the inner loop; see stretch.go.
+// A loop that may change the World within a Run must check each further row, as
+// [Cursor.each] does and, faster, the public iterators; see stretch.go.
 // A loop that leaves before Next returns false must call Close.
 type Cursor struct {
 	Run
@@ -104,22 +102,19 @@ func (c *Cursor) Next() bool {
 	return false
 }
 
-// A Rows is the part of a Cursor that a row loop reads for every row, apart so
-// that it can stay in registers.
-type Rows struct {
-	w    *World
-	keys Pointer
-	seen uint64
+// RowID returns the entity in a row that holds, faster than [Span.ID].
+func (c *Cursor) RowID(i int) ID { return c.w.KeyID(c.keys, i) }
+
+// each runs an open loop to its end, or until yield returns false.
+func (c *Cursor) each(yield func(ID) bool) {
+	for c.Next() {
+		for i := 0; i < c.N && (c.seen == c.w.version || c.Holds(i)); i++ {
+			if !yield(c.RowID(i)) {
+				return
+			}
+		}
+	}
 }
-
-// Rows returns the Rows of the present Run.
-func (c *Cursor) Rows() Rows { return Rows{c.w, c.keys, c.w.version} }
-
-// Calm reports whether nothing has happened since the Run was handed out.
-func (r Rows) Calm() bool { return r.w.version == r.seen }
-
-// ID returns the entity in a row that holds.
-func (r Rows) ID(i int) ID { return r.w.recordAt(keyAt(r.keys, i)).id }
 
 // Holds reports whether row i of the Run is still as it was handed out. If
 // not, the caller must leave the Run, and Next goes on from that row.

@@ -122,8 +122,9 @@ func (w *World) AppendTypes(list []*Type, id ID) []*Type {
 }
 
 // Count returns the number of entities that have t.
-func (t *Type) Count() int { return t.holders().Count() }
+func (t *Type) Count() int { return t.Holders().Count() }
 
-func (t *Type) holders() Selection {
+// Holders returns the Selection of the entities that have t, with t as its column.
+func (t *Type) Holders() Selection {
 	return Selection{query: t.w.intern([]Term{{Op: Column, ByID: true, Ref: uintptr(t.id)}})}
 }

@@ -170,17 +170,6 @@ func (t *Type) LinkCount(id ID, incoming bool) int {
 	return int(t.relation.chain(t.w.Slot(id), endOf(incoming)).n)
 }
 
-// AllLinks calls f with every link and a number that gives the order in which
-// they were made. Linking again in that order rebuilds the order at both ends.
-// The World must not change meanwhile.
-func (t *Type) AllLinks(f func(source, target ID, serial uint64, value Pointer)) {
-	for l, k := range t.relation.all {
-		if k.serial != 0 {
-			f(t.w.IDAt(k.end[atSource]), t.w.IDAt(k.end[atTarget]), k.serial, t.relation.values.At(l))
-		}
-	}
-}
-
 func (r *relation) clear() {
 	r.links.clear()
 	r.pairs.clear()

@@ -262,14 +262,15 @@ func (c *Cursor) follows(slot uint32, n int) bool {
 
 // recheck is Holds for when the key alone does not tell.
 func (c *Cursor) recheck(i int) bool {
-	if c.hold.epoch == c.w.epoch && c.phase != wholeTables && c.judge == c.sel.query.current() {
+	if c.hold.epoch != c.w.epoch {
+		return false
+	}
+	if c.phase != wholeTables && c.judge == c.sel.query.current() {
 		if key := keyAt(c.keys, i); key&marked == 0 && c.follows(key, i) && c.judge.admits(&c.sel, key) {
 			return true
 		}
 	}
-	if c.hold.epoch == c.w.epoch {
-		c.leaveWholeTables()
-		c.pos, c.window = c.start+i, firstWindow
-	}
+	c.leaveWholeTables()
+	c.pos, c.window = c.start+i, firstWindow
 	return false
 }

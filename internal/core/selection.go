@@ -6,14 +6,9 @@ import "iter"
 func (s Selection) IDs() iter.Seq[ID] {
 	return func(yield func(ID) bool) {
 		var c Cursor
-		for c.Open(s); c.Next(); {
-			for i, rows := 0, c.Rows(); i < c.N && (rows.Calm() || c.Holds(i)); i++ {
-				if !yield(rows.ID(i)) {
-					c.Close()
-					return
-				}
-			}
-		}
+		c.Open(s)
+		c.each(yield)
+		c.Close()
 	}
 }
 
