@@ -10,8 +10,8 @@ import (
 // result, only where an index keeps its entries.
 var hashSeed, otherSeed = rand.Uint64(), rand.Uint64()
 
-func (id ID) hash() uint32 {
-	hi, lo := bits.Mul64(id.hi^hashSeed, id.lo^otherSeed)
+func hashID(id ID) uint32 {
+	hi, lo := bits.Mul64(id.Hi()^hashSeed, id.Lo()^otherSeed)
 	return uint32((hi ^ lo) * goldenRatio >> 32)
 }
 
@@ -20,7 +20,7 @@ func (w *World) findDisplaced(id ID) uint32 {
 	if len(cells) == 0 {
 		return 0
 	}
-	hash := id.hash()
+	hash := hashID(id)
 	for i := uint(hash); ; i++ {
 		if c := cells[i&uint(len(cells)-1)]; c.value == 0 || c.hash == hash && w.recordAt(c.value).id == id {
 			return c.value
@@ -50,7 +50,7 @@ func (w *World) Adopt(id ID) error {
 // slot. The id gets its own slot if that is free and within about twice the
 // expected number of entities.
 func (w *World) seat(id ID, table uint32, row, expected int) uint32 {
-	slot, state := uint32(id.lo), table<<tableShift
+	slot, state := uint32(id.Lo()), table<<tableShift
 	if uint64(slot) <= min(2*uint64(expected)+64, uint64(w.maxEntities)) {
 		w.reserveSlots(int(slot) + 1)
 		for n := len(w.records); n <= int(slot); n++ {
@@ -66,14 +66,14 @@ func (w *World) seat(id ID, table uint32, row, expected int) uint32 {
 	} else {
 		w.reserveSlots(len(w.records) + 1 - len(w.free))
 		slot = w.takeSlot()
-		w.displaced.insert(id.hash(), slot)
+		w.displaced.insert(hashID(id), slot)
 		state |= flagDisplaced
 	}
 	w.records[slot] = record{id, uint32(row), state}
 
 	w.adoptions++
-	w.adopted = w.adopted || id.hi&versionMask == version8
-	if counter := id.lo &^ (counterUnit - 1); id.hi == w.key && counter >= w.next && counter < counterEnd {
+	w.adopted = w.adopted || id.Hi()&versionMask == version8
+	if counter := id.Lo() &^ (counterUnit - 1); id.Hi() == w.key && counter >= w.next && counter < counterEnd {
 		w.next = counter + counterUnit
 	}
 	return slot

@@ -75,7 +75,7 @@ func (w *World) freeSlots(slots []uint32) {
 		if r.state&flagMask != 0 {
 			w.strip(slot)
 		}
-		r.id.lo, r.row, r.state = uint64(^slot), uint32(place+i), flagFree
+		r.id, r.row, r.state = MakeID(0, uint64(^slot)), uint32(place+i), flagFree
 		free[i] = slot
 	}
 }

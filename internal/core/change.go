@@ -7,7 +7,7 @@ import "github.com/muster/muster/archetype"
 // or has t.
 func (t *Type) Add(id ID) Pointer {
 	w := t.w
-	if slot := uint32(id.lo); uint(slot) < uint(len(w.records)) && w.records[slot].id == id {
+	if slot := uint32(id.Lo()); uint(slot) < uint(len(w.records)) && w.records[slot].id == id {
 		r := &w.records[slot]
 		switch e := t.adding.edge; {
 		case r.state&^(flagMask&^flagDying) == t.adding.state:
@@ -82,7 +82,7 @@ func (t *Type) insert(slot uint32) Pointer {
 // when strict and else returns false.
 func (t *Type) Remove(id ID, strict bool) bool {
 	w := t.w
-	if slot := uint32(id.lo); uint(slot) < uint(len(w.records)) && w.records[slot].id == id && !t.observed && len(w.removing) == 0 {
+	if slot := uint32(id.Lo()); uint(slot) < uint(len(w.records)) && w.records[slot].id == id && !t.observed && len(w.removing) == 0 {
 		r := &w.records[slot]
 		switch e := t.dropping.edge; {
 		case r.state&^(flagMask&^flagDying) == t.dropping.state:

@@ -9,7 +9,7 @@ func (w *World) Clone(original ID) ID {
 	}
 	w.prepareIDs("Clone", 1)
 	id, _ := w.issue(w.admit(w.tables[w.info[w.shapeOf(from)].main], 1))
-	slot := uint32(id.lo)
+	slot := uint32(id.Lo())
 	types := w.AppendTypes(make([]*Type, 0, 32), original)
 	for _, t := range types {
 		if t.sparse {

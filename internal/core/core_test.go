@@ -30,7 +30,7 @@ func TestTheCounterWrapsToANewKey(t *testing.T) {
 		w.next = counterEnd - 2*counterUnit
 		create()
 		for _, id := range ids {
-			if keys[id.hi] = true; id.lo>>62 != 2 || w.Slot(id) == 0 || id.hi == future.hi {
+			if keys[id.Hi()] = true; id.Lo()>>62 != 2 || w.Slot(id) == 0 || id.Hi() == future.Hi() {
 				t.Fatalf("%v has the wrong variant or key, or is not alive", id)
 			}
 		}

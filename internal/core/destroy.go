@@ -3,7 +3,7 @@ package core
 // Destroy removes an entity, and with deep its descendants. It reports whether
 // the entity was alive and not already being destroyed.
 func (w *World) Destroy(id ID, deep bool) bool {
-	if slot := uint32(id.lo); uint(slot) < uint(len(w.records)) {
+	if slot := uint32(id.Lo()); uint(slot) < uint(len(w.records)) {
 		if r := &w.records[slot]; r.id == id && r.state&flagMask == 0 && !w.wary {
 			if w.depth.Load() != 0 {
 				return w.destroyLater(r, slot, deep)
@@ -132,6 +132,6 @@ func (w *World) strip(slot uint32) {
 		return true
 	})
 	if r.state&flagDisplaced != 0 {
-		w.displaced.remove(r.id.hash(), slot)
+		w.displaced.remove(hashID(r.id), slot)
 	}
 }

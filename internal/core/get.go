@@ -7,7 +7,7 @@ import "math/bits"
 func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 	inline(func() {
 		var row uint32
-		if records, slot := t.w.records, uint(uint32(id.lo)); slot < uint(len(records)) {
+		if records, slot := t.w.records, uint(uint32(id.Lo())); slot < uint(len(records)) {
 			r := &records[slot]
 			if i := uint(r.state>>tableShift - t.first); r.id == id && i < uint(len(t.window)) {
 				p, row = t.window[i], r.row

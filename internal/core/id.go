@@ -1,16 +1,13 @@
 package core
 
 import (
-	"encoding/binary"
-
 	"github.com/google/uuid"
+
+	"github.com/muster/muster/internal/entity"
 )
 
-// An ID is an entity's UUID. Those that a World issues are version 8:
-//
-//	hi  [ 48 key bits | version | 12 key bits ]
-//	lo  [ variant | 30-bit counter | 32-bit slot ]
-type ID struct{ hi, lo uint64 }
+// An ID is an entity's UUID.
+type ID = entity.ID
 
 const (
 	versionMask = 0xf << 12
@@ -21,18 +18,10 @@ const (
 )
 
 // IDFromUUID returns the ID with the bytes of u.
-func IDFromUUID(u uuid.UUID) ID {
-	return ID{binary.BigEndian.Uint64(u[:8]), binary.BigEndian.Uint64(u[8:])}
-}
+func IDFromUUID(u uuid.UUID) ID { return entity.FromUUID(u) }
 
-// UUID returns the bytes of id.
-func (id ID) UUID() (u uuid.UUID) {
-	binary.BigEndian.PutUint64(u[:8], id.hi)
-	binary.BigEndian.PutUint64(u[8:], id.lo)
-	return u
-}
-
-func (id ID) String() string { return id.UUID().String() }
+// MakeID returns the ID with the given halves.
+func MakeID(hi, lo uint64) ID { return entity.MakeID(hi, lo) }
 
 // An issuer hands out ids. A key is used for one run of the counter.
 type issuer struct {
@@ -60,7 +49,7 @@ func (w *World) Rekey(salt uint64) {
 		w.key = scramble(w.chain)&^versionMask | version8
 		taken = false
 		for i := 0; w.adopted && i < len(w.records) && !taken; i++ {
-			taken = w.records[i].id.hi == w.key
+			taken = w.records[i].id.Hi() == w.key
 		}
 	}
 	w.next = counterBase | scramble(^w.chain)>>35<<32

@@ -10,12 +10,6 @@ import (
 // How a load enters a World. After CheckLoad nothing can fail, and no user code
 // may run from Seat until every entity has been lodged and every value written.
 
-// MakeID returns the ID with the given halves.
-func MakeID(hi, lo uint64) ID { return ID{hi, lo} }
-
-// Halves returns the first and the last eight bytes of id, as big-endian numbers.
-func (id ID) Halves() (hi, lo uint64) { return id.hi, id.lo }
-
 // An IDRun is some ids with the same first half.
 type IDRun struct {
 	Hi uint64
@@ -26,7 +20,7 @@ type IDRun struct {
 func (r IDRun) Len() int { return len(r.Lo) / 8 }
 
 // At returns the i'th id.
-func (r IDRun) At(i int) ID { return ID{r.Hi, binary.LittleEndian.Uint64(r.Lo[8*i:])} }
+func (r IDRun) At(i int) ID { return MakeID(r.Hi, binary.LittleEndian.Uint64(r.Lo[8*i:])) }
 
 // FreshIDs returns the n ids that the World would issue after Rekey(salt), for
 // a Seat with the same salt. It leaves the World as it is.
@@ -75,7 +69,7 @@ func (w *World) Seat(ids []IDRun, n int, salt uint64) []uint32 {
 	for _, run := range ids {
 		adopted = adopted || run.Hi != w.key && run.Hi&versionMask == version8
 		for i := 0; run.Hi == w.key && i < run.Len(); i++ {
-			if counter := run.At(i).lo &^ (counterUnit - 1); counter >= w.next && counter < counterEnd {
+			if counter := run.At(i).Lo() &^ (counterUnit - 1); counter >= w.next && counter < counterEnd {
 				w.next = counter + counterUnit
 			}
 		}
@@ -85,7 +79,7 @@ func (w *World) Seat(ids []IDRun, n int, salt uint64) []uint32 {
 	for _, ownSlotOnly := range []bool{true, false} {
 		for r, first := 0, 0; r < len(ids) && rest > 0; r, first = r+1, first+ids[r].Len() {
 			for i := range ids[r].Len() {
-				if id := ids[r].At(i); slots[first+i] == 0 && (!ownSlotOnly || w.isFree(uint32(id.lo))) {
+				if id := ids[r].At(i); slots[first+i] == 0 && (!ownSlotOnly || w.isFree(uint32(id.Lo()))) {
 					slots[first+i] = w.seat(id, 0, 0, 0)
 					rest--
 				}
@@ -109,7 +103,7 @@ func (w *World) seatBeyond(ids []IDRun, slots []uint32) (seated int) {
 	end := old
 	for _, run := range ids {
 		for i := range run.Len() {
-			if slot := uint32(run.At(i).lo); slot >= end && slot <= limit {
+			if slot := uint32(run.At(i).Lo()); slot >= end && slot <= limit {
 				end = slot + 1
 			}
 		}
@@ -123,7 +117,7 @@ func (w *World) seatBeyond(ids []IDRun, slots []uint32) (seated int) {
 	for _, run := range ids {
 		for i := range run.Len() {
 			id := run.At(i)
-			if slot := uint32(id.lo); slot >= old && slot < end && records[slot].id.lo == 0 {
+			if slot := uint32(id.Lo()); slot >= old && slot < end && records[slot].id.Lo() == 0 {
 				records[slot].id, slots[i] = id, slot
 				seated++
 			}
@@ -131,7 +125,7 @@ func (w *World) seatBeyond(ids []IDRun, slots []uint32) (seated int) {
 		slots = slots[run.Len():]
 	}
 	for slot := end - 1; slot >= old && seated < int(end-old); slot-- {
-		if records[slot].id.lo == 0 {
+		if records[slot].id.Lo() == 0 {
 			records[slot] = vacant(slot, len(w.free))
 			w.free = append(w.free, slot)
 		}

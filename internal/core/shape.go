@@ -117,7 +117,7 @@ func (s *Shape) place(src Pointer) ID {
 	} else {
 		s.fill(t, row, src)
 	}
-	s.complete(uint32(id.lo), src)
+	s.complete(uint32(id.Lo()), src)
 	return id
 }
 

@@ -40,12 +40,12 @@ func (r *record) put(table uint32, row int) {
 // vacant returns the record of a free slot. No id finds it, since its id
 // belongs to another slot.
 func vacant(slot uint32, place int) record {
-	return record{ID{lo: uint64(^slot)}, uint32(place), flagFree}
+	return record{MakeID(0, uint64(^slot)), uint32(place), flagFree}
 }
 
 // Slot returns the slot of a live entity, or 0.
 func (w *World) Slot(id ID) uint32 {
-	slot := uint32(id.lo)
+	slot := uint32(id.Lo())
 	inline(func() {
 		if uint(slot) >= uint(len(w.records)) || w.records[slot].id != id {
 			slot = w.findDisplaced(id)
@@ -122,7 +122,7 @@ func (w *World) takeSlot() uint32 {
 func (w *World) issue(t *archetype.Table) (id ID, row int) {
 	inline(func() {
 		slot := w.takeSlot()
-		id = ID{w.key, w.next | uint64(slot)}
+		id = MakeID(w.key, w.next | uint64(slot))
 		w.next += counterUnit
 		row = t.Append(slot)
 		r := w.recordAt(slot)
@@ -148,7 +148,7 @@ func (w *World) issueMany(t *archetype.Table, n int) {
 		}
 		keys[i] = slot
 		r := records.plus(slot)
-		r.id, r.row, r.state = ID{key, next | uint64(slot)}, row, state
+		r.id, r.row, r.state = MakeID(key, next | uint64(slot)), row, state
 		next += counterUnit
 		row++
 	}
@@ -170,7 +170,7 @@ func (w *World) freeSlot(r *record, slot uint32) {
 	n := len(w.free)
 	w.free = w.free[:n+1]
 	w.free[n] = slot
-	r.id.lo, r.row, r.state = uint64(^slot), uint32(n), flagFree
+	r.id, r.row, r.state = MakeID(0, uint64(^slot)), uint32(n), flagFree
 }
 
 // Create makes an entity with no components.

@@ -43,7 +43,7 @@ func (tp *Template) Place() ID {
 		id = s.place(tp.src)
 	}
 	if s.cloned != nil {
-		s.unshare(uint32(id.lo))
+		s.unshare(uint32(id.Lo()))
 	}
 	return id
 }

@@ -1,0 +1,2 @@
+// Package entity holds ids, and the records that say where each entity is.
+package entity
