@@ -1,4 +1,3 @@
-// Package deep gives a copied value its own slices and maps.
 package deep
 
 // Invariant for unsafe: a Detacher is only called with the address of a value
@@ -8,6 +7,8 @@ import (
 	"reflect"
 	"sync"
 	"unsafe"
+
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // A Detacher replaces the slices and maps inside the value at an address with
@@ -22,36 +23,16 @@ func For(t reflect.Type) Detacher {
 	if d, ok := detachers.Load(t); ok {
 		return d.(Detacher)
 	}
-	d := build(t)
+	d := build(typeinfo.Of(t))
 	detachers.Store(t, d)
 	return d
 }
 
-// cloneMethod reports whether t has the method "Clone() result".
-func cloneMethod(t, result reflect.Type) (reflect.Method, bool) {
-	m, ok := t.MethodByName("Clone")
-	receivers := 1
-	if t.Kind() == reflect.Interface {
-		receivers = 0
+func build(t *typeinfo.Type) Detacher {
+	if t.Clone != nil {
+		return func(p unsafe.Pointer) { t.Clone.Replace(valueAt(t, p)) }
 	}
-	return m, ok && m.Type.NumIn() == receivers && m.Type.NumOut() == 1 && m.Type.Out(0) == result
-}
-
-func build(t reflect.Type) Detacher {
-	if m, ok := cloneMethod(reflect.PointerTo(t), t); ok {
-		return func(p unsafe.Pointer) {
-			v := reflect.NewAt(t, p)
-			v.Elem().Set(m.Func.Call([]reflect.Value{v})[0])
-		}
-	}
-	if m, ok := cloneMethod(t, t); ok { // t is a pointer or an interface
-		return func(p unsafe.Pointer) {
-			if v := reflect.NewAt(t, p).Elem(); !v.IsNil() {
-				v.Set(v.Method(m.Index).Call(nil)[0])
-			}
-		}
-	}
-	switch t.Kind() {
+	switch t.Kind {
 	case reflect.Slice:
 		return forSlice(t)
 	case reflect.Map:
@@ -59,12 +40,14 @@ func build(t reflect.Type) Detacher {
 	case reflect.Struct:
 		return forStruct(t)
 	case reflect.Array:
-		if elem := For(t.Elem()); elem != nil && t.Len() > 0 {
-			return func(p unsafe.Pointer) { each(elem, p, t.Len(), t.Elem().Size()) }
+		if elem := For(t.Elem().Go); elem != nil && t.Len > 0 {
+			return func(p unsafe.Pointer) { each(elem, p, t.Len, t.Elem().Size) }
 		}
 	}
 	return nil
 }
+
+func valueAt(t *typeinfo.Type, p unsafe.Pointer) reflect.Value { return reflect.NewAt(t.Go, p).Elem() }
 
 func each(d Detacher, p unsafe.Pointer, n int, size uintptr) {
 	for i := 0; d != nil && i < n; i++ {
@@ -73,34 +56,34 @@ func each(d Detacher, p unsafe.Pointer, n int, size uintptr) {
 }
 
 // forElem puts off looking at the elements of t, which may contain t again.
-func forElem(t reflect.Type) func() Detacher {
-	return sync.OnceValue(func() Detacher { return For(t.Elem()) })
+func forElem(t *typeinfo.Type) func() Detacher {
+	return sync.OnceValue(func() Detacher { return For(t.Elem().Go) })
 }
 
-func forSlice(t reflect.Type) Detacher {
+func forSlice(t *typeinfo.Type) Detacher {
 	elem := forElem(t)
 	return func(p unsafe.Pointer) {
-		v := reflect.NewAt(t, p).Elem()
+		v := valueAt(t, p)
 		if v.Len() == 0 {
 			v.SetCap(0)
 			return
 		}
-		fresh := reflect.MakeSlice(t, v.Len(), v.Len())
+		fresh := reflect.MakeSlice(t.Go, v.Len(), v.Len())
 		reflect.Copy(fresh, v)
 		v.Set(fresh)
-		each(elem(), v.UnsafePointer(), v.Len(), t.Elem().Size())
+		each(elem(), v.UnsafePointer(), v.Len(), t.Elem().Size)
 	}
 }
 
-func forMap(t reflect.Type) Detacher {
+func forMap(t *typeinfo.Type) Detacher {
 	elem := forElem(t)
 	return func(p unsafe.Pointer) {
-		v := reflect.NewAt(t, p).Elem()
+		v := valueAt(t, p)
 		if v.IsNil() {
 			return
 		}
-		fresh := reflect.MakeMapWithSize(t, v.Len())
-		key, value := reflect.New(t.Key()).Elem(), reflect.New(t.Elem())
+		fresh := reflect.MakeMapWithSize(t.Go, v.Len())
+		key, value := reflect.New(t.Go.Key()).Elem(), reflect.New(t.Go.Elem())
 		for it := v.MapRange(); it.Next(); {
 			key.SetIterKey(it)
 			value.Elem().SetIterValue(it)
@@ -111,15 +94,14 @@ func forMap(t reflect.Type) Detacher {
 	}
 }
 
-func forStruct(t reflect.Type) Detacher {
+func forStruct(t *typeinfo.Type) Detacher {
 	type field struct {
 		offset uintptr
 		detach Detacher
 	}
 	var fields []field
-	for i := range t.NumField() {
-		f := t.Field(i)
-		if d := For(f.Type); d != nil {
+	for _, f := range t.Fields {
+		if d := For(f.Type.Go); d != nil && !f.IsBlank() {
 			fields = append(fields, field{f.Offset, d})
 		}
 	}
