@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"reflect"
 	"slices"
 	"time"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/typeinfo"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 )
@@ -116,7 +116,7 @@ func (g *game) component(t *core.Type, p core.Pointer) component {
 	return c
 }
 
-func isLocked(t *core.Type) bool { return hasLock(t.GoType(), map[reflect.Type]bool{}) }
+func isLocked(t *core.Type) bool { return typeinfo.Of(t.GoType()).Holds(isLock) }
 
 type prefabFile struct {
 	Name string `json:"name"`

@@ -197,3 +197,32 @@ func TestSpawnCopyDestroy(t *testing.T) {
 	})
 	f.expect(request("prefab?id="+left[0].ID.String(), nil), http.StatusBadRequest, "limit of 256")
 }
+
+func TestTypesDefinedFromEntity(t *testing.T) {
+	type (
+		quarry    registry.Entity
+		lookalike struct{ hi, lo uint64 }
+		Hunter    struct {
+			At, Nobody quarry
+			Seen       map[quarry]bool
+			key        lookalike
+		}
+	)
+	f := newFixture(t)
+	e, deer := f.w.Create(), f.w.CreateNamed("Deer")
+	must(t, second(registry.Register[Hunter](f.w, "Hunter")))
+	registry.Add(f.w, e, Hunter{At: quarry(deer), Seen: map[quarry]bool{quarry(deer): true}, key: lookalike{1, 2}})
+	fields := f.start().fields(e)
+	for name, want := range map[string][2]string{
+		"Hunter.at": {deer.String(), "Deer"}, "Hunter.nobody": {"none", ""},
+		"Hunter.seen": {"{" + deer.String() + ": true}", "Deer"}, "Hunter.key": {"()", ""},
+	} {
+		if got := fields[name]; got.Text != want[0] || names(got.Refs) != want[1] {
+			t.Errorf("%s is %+v, want %q", name, got, want)
+		}
+	}
+	call[any](f, "set", edit[Hunter](f, e, "nobody", e.String()))
+	if got := f.fields(e)["Hunter.nobody"]; got.Text != e.String() || !got.Editable {
+		t.Errorf("after an edit the field is %+v", got)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // A field past either of these is shown in part, and cannot be edited.
@@ -32,36 +33,21 @@ func (g *game) fields(v reflect.Value) []field {
 		list = append(list, g.field(f.Name, f.In(v), !g.readOnly))
 	}
 	params := literal.Fields(v.Type())
-	for i := 0; v.Kind() == reflect.Struct && i < v.NumField(); i++ {
-		name := v.Type().Field(i).Name
-		if name != "_" && !slices.ContainsFunc(params, literal.Field{Index: []int{i}}.Overlaps) {
-			list = append(list, g.field(name, exposed(v.Field(i)), false))
+	for _, f := range typeinfo.Of(v.Type()).Fields {
+		if !f.IsBlank() && !slices.ContainsFunc(params, literal.Field{Index: []int{f.Index}}.Overlaps) {
+			list = append(list, g.field(f.Name, exposed(v.Field(f.Index)), false))
 		}
 	}
 	return list
 }
 
-// hasLock reports whether t holds a mutex, an atomic or the like. Other goroutines
-// then use the value, and reading it behind their backs could crash the game.
-func hasLock(t reflect.Type, seen map[reflect.Type]bool) bool {
-	if seen[t] {
-		return false
+// isLock reports whether t is a mutex, an atomic or the like. Other goroutines use
+// a value that holds one, and reading it behind their backs could crash the game.
+func isLock(t *typeinfo.Type) bool {
+	if t.Kind == reflect.Pointer {
+		return t.Go.Elem().PkgPath() == "sync"
 	}
-	seen[t] = true
-	switch t.Kind() {
-	case reflect.Pointer:
-		return t.Elem().PkgPath() == "sync"
-	case reflect.Array, reflect.Slice, reflect.Map:
-		return hasLock(t.Elem(), seen)
-	case reflect.Struct:
-		for f := range t.Fields() {
-			if hasLock(f.Type, seen) {
-				return true
-			}
-		}
-	default:
-	}
-	return t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic"
+	return t.Go.PkgPath() == "sync" || t.Go.PkgPath() == "sync/atomic"
 }
 
 // exposed lifts the ban on reading an unexported field, which must be addressable.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/typeinfo"
 	"github.com/muster/muster/registry"
 )
 
@@ -69,11 +70,11 @@ func (s *sketch) structure(v reflect.Value, depth int) {
 		copied.Set(v)
 		v = copied
 	}
-	if v.Type() != reflect.TypeFor[registry.Entity]() {
+	if !typeinfo.Of(v.Type()).IsEntity {
 		s.list("()", v.NumField(), func(i int) { s.value(exposed(v.Field(i)), depth+1) })
 		return
 	}
-	e, _ := reflect.TypeAssert[registry.Entity](v)
+	e, _ := reflect.TypeAssert[registry.Entity](v.Convert(reflect.TypeFor[registry.Entity]()))
 	if e.IsZero() {
 		s.WriteString("none")
 		return

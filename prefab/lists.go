@@ -6,6 +6,7 @@ import (
 	"github.com/muster/muster/internal/deep"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/prefabfile"
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // maxListBytes bounds the lists of one spawn's descendants. Each entity gets its
@@ -39,8 +40,10 @@ type sliceID struct {
 func (known listSizes) in(v reflect.Value) (size int64) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			size += known.in(v.Field(i))
+		for _, f := range typeinfo.Of(v.Type()).Fields {
+			if f.Type.HasPointers {
+				size += known.in(v.Field(f.Index))
+			}
 		}
 	case reflect.Array:
 		size = known.inElements(v)

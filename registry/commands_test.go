@@ -197,3 +197,23 @@ func TestWarmCommandsAllocateNothing(t *testing.T) {
 		t.Errorf("%v allocations per run", n)
 	}
 }
+
+func TestPlaceholdersInTypesDefinedFromEntity(t *testing.T) {
+	type (
+		quarry registry.Entity
+		chain  []chain
+		hunter struct {
+			At    quarry
+			Trail chain
+		}
+	)
+	w := registry.NewWorld()
+	e, loop := w.Create(), make(chain, 1)
+	loop[0] = loop
+	var c registry.Commands
+	registry.DeferSet(&c, e, hunter{quarry(c.Create()), loop})
+	mustApply(t, &c, w)
+	if at := registry.Entity(registry.Get[hunter](w, e).At); at == e || !w.Alive(at) {
+		t.Errorf("the hunter aims at %v", at)
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savecodec"
 	"github.com/muster/muster/kit"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
@@ -21,7 +20,7 @@ func fill(v reflect.Value, r *rand.Rand, e registry.Entity) {
 		v.Set(reflect.ValueOf(e))
 	case v.Kind() == reflect.Struct:
 		for f, part := range v.Fields() {
-			if !savecodec.IsTransient(f) {
+			if f.Tag.Get("save") != "-" {
 				fill(part, r, e)
 			}
 		}

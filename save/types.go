@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/savecodec"
+	"github.com/muster/muster/internal/typeinfo"
 	"github.com/muster/muster/registry"
 )
 
@@ -39,11 +41,8 @@ func Transient(w *registry.World, types ...registry.TypeID) {
 // isTransient also holds for a struct with no name that has tagged every field
 // transient, which is how a package that does not import this one says so.
 func (tr *traits) isTransient(t *core.Type) bool {
-	goType := t.GoType()
-	tagged := t.Name() == "" && goType.Kind() == reflect.Struct && goType.NumField() > 0
-	for i := 0; tagged && i < goType.NumField(); i++ {
-		tagged = savecodec.IsTransient(goType.Field(i))
-	}
+	fields := typeinfo.Of(t.GoType()).Fields
+	tagged := t.Name() == "" && len(fields) > 0 && !slices.ContainsFunc(fields, func(f typeinfo.Field) bool { return !f.Transient })
 	return tagged || tr.transient[t]
 }
 

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // A Layout is the size of a Go type and the places where it holds pointers.
@@ -18,41 +20,16 @@ type Layout struct {
 	typ      reflect.Type
 }
 
-const wordSize = unsafe.Sizeof(uintptr(0))
-
 // nothing is the address of every value of size zero.
 var nothing uint64
 
 // LayoutOf returns the Layout of t.
 func LayoutOf(t reflect.Type) *Layout {
-	l := &Layout{typ: t, size: t.Size(), pointers: pointerOffsets(nil, t, 0)}
+	l := &Layout{typ: t, size: t.Size(), pointers: typeinfo.Of(t).PointerOffsets()}
 	if l.pointers == nil {
 		l.plain = l.size
 	}
 	return l
-}
-
-func pointerOffsets(list []uintptr, t reflect.Type, at uintptr) []uintptr {
-	switch t.Kind() {
-	case reflect.Pointer, reflect.UnsafePointer, reflect.Map, reflect.Chan, reflect.Func,
-		reflect.String, reflect.Slice:
-		return append(list, at)
-	case reflect.Interface:
-		return append(list, at, at+wordSize)
-	case reflect.Struct:
-		for i := range t.NumField() {
-			f := t.Field(i)
-			list = pointerOffsets(list, f.Type, at+f.Offset)
-		}
-	case reflect.Array:
-		inner := pointerOffsets(nil, t.Elem(), 0)
-		for i := 0; inner != nil && i < t.Len(); i++ {
-			for _, off := range inner {
-				list = append(list, at+uintptr(i)*t.Elem().Size()+off)
-			}
-		}
-	}
-	return list
 }
 
 // Size returns the size of one value in bytes.

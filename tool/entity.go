@@ -110,7 +110,7 @@ func jsonValue(v reflect.Value, depth int) any {
 	if depth > 2*literal.MaxDepth { // a slice can hold itself
 		return nil
 	}
-	switch literal.KindOf(v.Type()) {
+	switch literal.KindOfValue(v) {
 	case literal.Bool:
 		return v.Bool()
 	case literal.Int, literal.Uint, literal.Float:

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 var placeholders atomic.Uint64
@@ -58,21 +59,22 @@ var resolvers sync.Map // reflect.Type to resolver
 func resolverFor(t reflect.Type) resolver {
 	r, ok := resolvers.Load(t)
 	if !ok {
-		r, _ = resolvers.LoadOrStore(t, newResolver(t))
+		r, _ = resolvers.LoadOrStore(t, newResolver(typeinfo.Of(t)))
 	}
 	return r.(resolver)
 }
 
-func newResolver(t reflect.Type) resolver {
-	switch kind := t.Kind(); {
-	case kind == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[core.ID]()):
+func newResolver(t *typeinfo.Type) resolver {
+	switch {
+	case t.IsEntity:
 		return resolveEntity
-	case kind == reflect.Struct:
+	case !t.Holds(func(part *typeinfo.Type) bool { return part.IsEntity }):
+	case t.Kind == reflect.Struct:
 		return structResolver(t)
-	case kind == reflect.Slice, kind == reflect.Array && resolverFor(t.Elem()) != nil:
-		// A slice's elements are looked at only now, since they may contain t.
+	case t.Kind == reflect.Slice || t.Kind == reflect.Array:
+		// The elements are looked at only now, since they may contain t.
 		return func(b *Buffer, v reflect.Value) {
-			elem := resolverFor(t.Elem())
+			elem := resolverFor(t.Elem().Go)
 			for i := 0; elem != nil && i < v.Len(); i++ {
 				elem(b, v.Index(i))
 			}
@@ -86,15 +88,15 @@ func resolveEntity(b *Buffer, v reflect.Value) {
 	*id = b.Resolve(*id)
 }
 
-func structResolver(t reflect.Type) resolver {
+func structResolver(t *typeinfo.Type) resolver {
 	type field struct {
 		index   int
 		resolve resolver
 	}
 	var fields []field
-	for f := range t.Fields() {
-		if r := resolverFor(f.Type); r != nil {
-			fields = append(fields, field{f.Index[0], r})
+	for _, f := range t.Fields {
+		if r := resolverFor(f.Type.Go); r != nil {
+			fields = append(fields, field{f.Index, r})
 		}
 	}
 	if fields == nil {

@@ -11,7 +11,55 @@ import (
 	"unicode/utf8"
 
 	"github.com/muster/muster/internal/suggest"
+	"github.com/muster/muster/internal/typeinfo"
+	"github.com/muster/muster/registry"
 )
+
+// parseTextOrGroup reads a value of kind [Custom]. A struct whose UnmarshalText may
+// not be its own can also be given as a group of its fields. For a type defined
+// from an entity that is the empty group, which changes nothing.
+func parseTextOrGroup(s span, v reflect.Value) *Error {
+	text, err := parseText(s)
+	if err == nil {
+		err = parseCustom(span{text, s.at}, v)
+	}
+	if info := typeinfo.Of(v.Type()); err != nil && !info.Owns(typeinfo.UnmarshalText) {
+		if groupErr := parseStruct(s, v); groupErr == nil || !info.IsEntity && strings.HasPrefix(s.text, "(") {
+			return groupErr
+		}
+	}
+	return err
+}
+
+// textLosesFields reports whether v, of kind [Custom], has a field beside an
+// embedded one that its text does not bring back.
+func textLosesFields(v reflect.Value) bool {
+	info := typeinfo.Of(v.Type())
+	// A method that is promoted from a nil pointer or interface would panic.
+	if info.IsEntity || info.Owns(typeinfo.UnmarshalText) || slices.ContainsFunc(info.Fields, func(f typeinfo.Field) bool {
+		return f.Embedded && (f.Type.Kind == reflect.Pointer || f.Type.Kind == reflect.Interface)
+	}) {
+		return false
+	}
+	back := reflect.New(v.Type()).Elem()
+	text, err := CustomText(v)
+	if err != nil || unmarshal(text, back) != nil {
+		return false
+	}
+	return slices.ContainsFunc(structFields(v.Type()), func(f Field) bool {
+		givesText := f.embedded && typeinfo.Of(f.Type).Has(typeinfo.UnmarshalText)
+		return !givesText && !f.Transient && !Equal(f.In(v), f.In(back))
+	})
+}
+
+// textType returns the type whose methods read and write a t of kind [Custom]. A
+// type defined from an entity inherits no methods, so it borrows the entity's.
+func textType(t reflect.Type) reflect.Type {
+	if info := typeinfo.Of(t); info.IsEntity && !info.Has(typeinfo.UnmarshalText) {
+		return reflect.TypeFor[registry.Entity]()
+	}
+	return t
+}
 
 // parseCustom gives unquoted text to the type's UnmarshalText: as typed, then in
 // other letter cases, since a game's own enum is often strict about them.
@@ -49,11 +97,11 @@ func parseCustom(s span, v reflect.Value) *Error {
 // unmarshal starts from a zero value, because UnmarshalText may reuse memory
 // that v shares with a default.
 func unmarshal(text string, v reflect.Value) error {
-	fresh := reflect.New(v.Type())
+	fresh := reflect.New(textType(v.Type()))
 	if err := fresh.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text)); err != nil {
 		return err
 	}
-	v.Set(fresh.Elem())
+	v.Set(fresh.Elem().Convert(v.Type()))
 	return nil
 }
 
@@ -61,8 +109,8 @@ func unmarshal(text string, v reflect.Value) error {
 // MarshalText method or, failing that, from what it prints as if UnmarshalText
 // takes that back.
 func CustomText(v reflect.Value) (string, error) {
-	p := reflect.New(v.Type())
-	p.Elem().Set(v)
+	p := reflect.New(textType(v.Type()))
+	p.Elem().Set(v.Convert(p.Type().Elem()))
 	if m, ok := p.Interface().(encoding.TextMarshaler); ok {
 		text, err := m.MarshalText()
 		return string(text), err

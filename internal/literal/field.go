@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/muster/muster/internal/suggest"
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // A Field is a part of a component that takes a value.
@@ -143,21 +144,19 @@ func structFields(t reflect.Type) []Field {
 		return cached.([]Field)
 	}
 	var fields []Field
-	for i := range t.NumField() {
-		sf := t.Field(i)
-		tag := sf.Tag.Get("prefab")
+	for _, f := range typeinfo.Of(t).Fields {
 		switch {
-		case tag == "-":
-		case sf.IsExported():
+		case f.NoPrefab || !f.IsReachable():
+		case f.Exported:
 			fields = append(fields, Field{
-				Name: lowerCamel(sf.Name), Index: []int{i}, Type: sf.Type,
-				Uniform: tag == "uniform", Transient: sf.Tag.Get("save") == "-",
-				goName: sf.Name, embedded: sf.Anonymous,
+				Name: lowerCamel(f.Name), Index: []int{f.Index}, Type: f.Type.Go,
+				Uniform: f.Uniform, Transient: f.Transient, goName: f.Name, embedded: f.Embedded,
 			})
-		case sf.Anonymous && sf.Type.Kind() == reflect.Struct:
+		default:
 			// The struct itself cannot be set, but the fields it promotes can.
-			for _, inner := range structFields(sf.Type) {
-				inner.Index = slices.Concat([]int{i}, inner.Index)
+			for _, inner := range structFields(f.Type.Go) {
+				inner.Index = slices.Concat([]int{f.Index}, inner.Index)
+				inner.Transient = inner.Transient || f.Transient
 				if visible, ok := t.FieldByName(inner.goName); ok && slices.Equal(visible.Index, inner.Index) {
 					fields = append(fields, inner)
 				}

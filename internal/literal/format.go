@@ -14,7 +14,7 @@ func Format(v reflect.Value) (string, error) { return format(v, 0) }
 
 // format writes v inside depth brackets.
 func format(v reflect.Value, depth int) (string, error) {
-	kind := KindOf(v.Type())
+	kind := KindOfValue(v)
 	switch kind {
 	case Bool:
 		return strconv.FormatBool(v.Bool()), nil
@@ -57,7 +57,11 @@ func formatGroup(v reflect.Value, kind Kind, depth int) (string, error) {
 		}
 	}
 	text, err := formatItems(parts(v, kind), separator, depth)
-	return left + text + right, err
+	text = left + text + right
+	if err == nil && KindOf(v.Type()) == Custom && parseCustom(span{text, 0}, reflect.New(v.Type()).Elem()) == nil {
+		return "", errorf(0, "the UnmarshalText method of %s would take %s, and lose a field", v.Type(), Show(text))
+	}
+	return text, err
 }
 
 func formatItems(items []reflect.Value, separator string, depth int) (string, error) {

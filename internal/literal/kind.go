@@ -1,7 +1,6 @@
 package literal
 
 import (
-	"encoding"
 	"fmt"
 	"reflect"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 	"github.com/google/uuid"
 
-	"github.com/muster/muster/registry"
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // A Kind is one of the syntaxes in which values are written.
@@ -28,7 +27,7 @@ const (
 	Float
 	String
 	Duration
-	Custom // an encoding.TextUnmarshaler
+	Custom // an entity, or an encoding.TextUnmarshaler
 	Rotation
 	Array
 	Slice
@@ -36,12 +35,10 @@ const (
 )
 
 var (
-	unmarshalerType = reflect.TypeFor[encoding.TextUnmarshaler]()
-	durationType    = reflect.TypeFor[time.Duration]()
-	entityType      = reflect.TypeFor[registry.Entity]()
-	uuidType        = reflect.TypeFor[uuid.UUID]()
-	quat32Type      = reflect.TypeFor[mgl32.Quat]()
-	quat64Type      = reflect.TypeFor[mgl64.Quat]()
+	durationType = reflect.TypeFor[time.Duration]()
+	uuidType     = reflect.TypeFor[uuid.UUID]()
+	quat32Type   = reflect.TypeFor[mgl32.Quat]()
+	quat64Type   = reflect.TypeFor[mgl64.Quat]()
 )
 
 // KindOf returns the syntax of values of type t.
@@ -56,7 +53,7 @@ func KindOf(t reflect.Type) Kind {
 		return cached.(Kind)
 	}
 	kind := underlyingKind(t)
-	if reflect.PointerTo(t).Implements(unmarshalerType) {
+	if info := typeinfo.Of(t); info.IsEntity || info.Has(typeinfo.UnmarshalText) {
 		kind = Custom
 	}
 	kindCache.Store(t, kind)
@@ -65,8 +62,18 @@ func KindOf(t reflect.Type) Kind {
 
 var kindCache sync.Map // reflect.Type to Kind
 
+// KindOfValue returns the syntax in which v is written. It is that of v's type,
+// unless v has a field that the text methods of an embedded field would lose.
+func KindOfValue(v reflect.Value) Kind {
+	kind := KindOf(v.Type())
+	if kind == Custom && textLosesFields(v) {
+		return Struct
+	}
+	return kind
+}
+
 // IsID reports whether t is an entity or a UUID, whose zero can be written "none".
-func IsID(t reflect.Type) bool { return t == entityType || t == uuidType }
+func IsID(t reflect.Type) bool { return t == uuidType || typeinfo.Of(t).IsEntity }
 
 func underlyingKind(t reflect.Type) Kind {
 	switch t.Kind() {
@@ -112,7 +119,7 @@ func describe(t reflect.Type, depth int) string {
 	case Rotation:
 		return "rotation (3 angles)"
 	case Custom:
-		if t == entityType {
+		if typeinfo.Of(t).IsEntity {
 			return "entity"
 		}
 		if names := Names(t); names != nil {

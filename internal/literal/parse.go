@@ -68,13 +68,12 @@ func parse(s span, v reflect.Value, uniform bool) *Error {
 	switch {
 	case kind == Unsupported:
 		return errorf(s.at, "a prefab cannot set a value of Go type %s", v.Type())
-	case kind == String || kind == Custom && s.text != "":
+	case kind == Custom && s.text != "":
+		return parseTextOrGroup(s, v)
+	case kind == String:
 		text, err := parseText(s)
 		if err != nil {
 			return err
-		}
-		if kind == Custom {
-			return parseCustom(span{text, s.at}, v)
 		}
 		v.SetString(text)
 		return nil

@@ -1,6 +1,7 @@
 package savecodec
 
 import (
+	"encoding"
 	"errors"
 	"fmt"
 	"math"
@@ -89,9 +90,9 @@ func (d *Decoder) text(s []byte, left int) string {
 func (p *plan) unmarshal(data []byte, dst core.Pointer) (err error) {
 	p.to.value(dst).SetZero() // so that it does not write through the default's pointers
 	if v := reflect.NewAt(p.to.Go, dst).Interface(); p.from.Kind == savefile.Binary {
-		err = v.(binaryCodec).UnmarshalBinary(data)
+		err = v.(encoding.BinaryUnmarshaler).UnmarshalBinary(data)
 	} else {
-		err = v.(textCodec).UnmarshalText(data)
+		err = v.(encoding.TextUnmarshaler).UnmarshalText(data)
 	}
 	if err != nil {
 		return fmt.Errorf("unmarshalling a %v: %w", p.to.Go, err)

@@ -2,6 +2,7 @@ package savecodec
 
 import (
 	"bytes"
+	"encoding"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -134,9 +135,9 @@ func (e *encoder) value(t *Type, p core.Pointer) error {
 func (e *encoder) marshalled(t *Type, p core.Pointer) (err error) {
 	var data []byte
 	if v := reflect.NewAt(t.Go, p).Interface(); t.Layout.Kind == savefile.Binary {
-		data, err = v.(binaryCodec).MarshalBinary()
+		data, err = v.(encoding.BinaryMarshaler).MarshalBinary()
 	} else {
-		data, err = v.(textCodec).MarshalText()
+		data, err = v.(encoding.TextMarshaler).MarshalText()
 	}
 	if err != nil {
 		return fmt.Errorf("marshalling a %v: %w", t.Go, err)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // A Decoder reads the values of one saved type into a Go type.
@@ -91,7 +92,7 @@ func (d *Decoder) match(from *savefile.Layout, to *Type, field string) (*plan, e
 	case isSequence(have) && isSequence(want) || have == savefile.Pointer && want == savefile.Pointer:
 		p.elem, err = d.match(from.Elem, to.elem, field)
 	case have == want || have.IsNumber() && want.IsNumber():
-	case have == savefile.Binary && marshals[binaryCodec](to.Go), have == savefile.Text && marshals[textCodec](to.Go):
+	case have == savefile.Binary && to.info.Owns(typeinfo.BinaryPair), have == savefile.Text && to.info.Owns(typeinfo.TextPair):
 	default:
 		err = fmt.Errorf("a saved %v cannot become a %v without a migration", have, to.Go)
 	}

@@ -1,16 +1,15 @@
 package savecodec
 
 import (
-	"encoding"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/internal/typeinfo"
 )
 
 // A Type is a Go type that can be saved.
@@ -18,6 +17,7 @@ type Type struct {
 	Layout *savefile.Layout
 	Go     reflect.Type
 
+	info      *typeinfo.Type
 	size      uintptr
 	fields    []field
 	key, elem *Type
@@ -48,11 +48,11 @@ func For(t reflect.Type) (*Type, error) {
 	if known, ok := described.Load(t); ok {
 		return known.(*Type), nil
 	}
-	if err := obstacle(t, map[reflect.Type]bool{}); err != nil {
+	if err := obstacle(typeinfo.Of(t), typeSet{}); err != nil {
 		return nil, err
 	}
 	all := describer{}
-	root := all.describe(t)
+	root := all.describe(typeinfo.Of(t))
 	for _, part := range all {
 		if err := part.Layout.Measure(); err != nil {
 			return nil, err
@@ -78,81 +78,46 @@ var leafKinds = map[reflect.Kind]savefile.Kind{
 	reflect.Float32: savefile.Float32, reflect.Float64: savefile.Float64,
 }
 
-func leafKind(t reflect.Type) savefile.Kind {
-	if t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[core.ID]()) {
+func leafKind(t *typeinfo.Type) savefile.Kind {
+	if t.IsEntity {
 		return savefile.Entity
 	}
-	return leafKinds[t.Kind()]
+	return leafKinds[t.Kind]
 }
 
-type binaryCodec interface {
-	encoding.BinaryMarshaler
-	encoding.BinaryUnmarshaler
-}
-
-type textCodec interface {
-	encoding.TextMarshaler
-	encoding.TextUnmarshaler
-}
-
-// marshals reports whether t has a pair of methods of its own. A pair that an
-// embedded field has too does not count: it may save that field and no other.
-func marshals[Pair any](t reflect.Type) bool {
-	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
-		if f := t.Field(i); f.Anonymous && has[Pair](f.Type) {
-			return false
-		}
-	}
-	return t.Kind() != reflect.Pointer && t.Kind() != reflect.Interface && has[Pair](t)
-}
-
-func has[Pair any](t reflect.Type) bool {
-	return t.Implements(reflect.TypeFor[Pair]()) || reflect.PointerTo(t).Implements(reflect.TypeFor[Pair]())
-}
-
-// IsTransient reports whether f is tagged to stay out of saves.
-func IsTransient(f reflect.StructField) bool { return f.Tag.Get("save") == "-" }
+// marshals reports whether t has a pair of methods of its own to save it by.
+func marshals(t *typeinfo.Type) bool { return t.Owns(typeinfo.BinaryPair) || t.Owns(typeinfo.TextPair) }
 
 // skipped reports whether a field is left out with nothing lost.
-func skipped(f reflect.StructField) bool {
-	return IsTransient(f) || f.Name == "_" || !f.IsExported() && f.Type.Size() == 0
-}
-
-func oldNames(f reflect.StructField) (names []string, err error) {
-	tag := f.Tag.Get("save")
-	for option := range strings.SplitSeq(tag, ",") {
-		if name, ok := strings.CutPrefix(option, "was="); ok && name != "" {
-			names = append(names, name)
-		} else if tag != "" {
-			return nil, fmt.Errorf(`its tag save:%q is neither "-" nor like "was=OldName"`, tag)
-		}
-	}
-	return names, nil
+func skipped(f typeinfo.Field) bool {
+	return f.Transient || f.IsBlank() || !f.Exported && f.Type.Size == 0
 }
 
 // unexportedIn returns the error for an unexported field of t.
-func unexportedIn(t reflect.Type) error {
+func unexportedIn(t *typeinfo.Type) error {
 	advice := "give its struct MarshalBinary and UnmarshalBinary methods"
-	if has[binaryCodec](t) || has[textCodec](t) {
+	if t.Has(typeinfo.BinaryPair) || t.Has(typeinfo.TextPair) {
 		advice += ", which count only if no embedded field has them too"
 	}
 	return errors.New(`it is unexported; export it, tag it save:"-", or ` + advice)
 }
 
+type typeSet map[*typeinfo.Type]bool
+
 // obstacle returns what keeps t from being saved, if anything.
-func obstacle(t reflect.Type, seen map[reflect.Type]bool) error {
-	if seen[t] || marshals[binaryCodec](t) || marshals[textCodec](t) {
+func obstacle(t *typeinfo.Type, seen typeSet) error {
+	if seen[t] || marshals(t) {
 		return nil
 	}
 	return obstacleInside(t, seen)
 }
 
 // obstacleInside is obstacle without the help of t's own methods.
-func obstacleInside(t reflect.Type, seen map[reflect.Type]bool) error {
+func obstacleInside(t *typeinfo.Type, seen typeSet) error {
 	if seen[t] = true; leafKind(t) != 0 {
 		return nil
 	}
-	switch t.Kind() {
+	switch t.Kind {
 	case reflect.Complex64, reflect.Complex128:
 		return nil
 	case reflect.Map:
@@ -163,12 +128,12 @@ func obstacleInside(t reflect.Type, seen map[reflect.Type]bool) error {
 	case reflect.Array, reflect.Slice, reflect.Pointer:
 		return obstacle(t.Elem(), seen)
 	case reflect.Struct:
-		for f := range t.Fields() {
+		for _, f := range t.Fields {
 			if skipped(f) {
 				continue
 			}
-			_, err := oldNames(f)
-			if !f.IsExported() && (!f.Anonymous || f.Type.Kind() != reflect.Struct) {
+			err := f.BadTag
+			if !f.IsReachable() {
 				err = unexportedIn(t)
 			} else if err == nil {
 				err = obstacle(f.Type, seen)
@@ -179,24 +144,23 @@ func obstacleInside(t reflect.Type, seen map[reflect.Type]bool) error {
 		}
 		return nil
 	}
-	return fmt.Errorf(`%v is of kind %v; if it need not be saved, tag its field save:"-"`, t, t.Kind())
+	return fmt.Errorf(`%v is of kind %v; if it need not be saved, tag its field save:"-"`, t.Go, t.Kind)
 }
 
-type describer map[reflect.Type]*Type
+type describer map[*typeinfo.Type]*Type
 
-func (d describer) describe(goType reflect.Type) *Type {
-	if t := d[goType]; t != nil {
+func (d describer) describe(info *typeinfo.Type) *Type {
+	if t := d[info]; t != nil {
 		return t
 	}
 	l := &savefile.Layout{}
-	t := &Type{Layout: l, Go: goType, size: goType.Size()}
-	d[goType] = t
-	isBinary := marshals[binaryCodec](goType)
-	opaque := (isBinary || marshals[textCodec](goType)) && obstacleInside(goType, map[reflect.Type]bool{}) != nil
-	switch kind := goType.Kind(); {
-	case leafKind(goType) != 0:
-		t.Layout = savefile.Leaf(leafKind(goType))
-	case opaque && isBinary:
+	t := &Type{Layout: l, Go: info.Go, info: info, size: info.Size}
+	d[info] = t
+	opaque := marshals(info) && obstacleInside(info, typeSet{}) != nil
+	switch kind := info.Kind; {
+	case leafKind(info) != 0:
+		t.Layout = savefile.Leaf(leafKind(info))
+	case opaque && info.Owns(typeinfo.BinaryPair):
 		t.Layout = savefile.Leaf(savefile.Binary)
 	case opaque:
 		t.Layout = savefile.Leaf(savefile.Text)
@@ -204,17 +168,17 @@ func (d describer) describe(goType reflect.Type) *Type {
 		l.Kind = savefile.Struct
 		d.describeFields(t)
 	case kind == reflect.Complex64:
-		l.Kind, l.Len, t.elem = savefile.Array, 2, d.describe(reflect.TypeFor[float32]())
+		l.Kind, l.Len, t.elem = savefile.Array, 2, d.describe(typeinfo.Of(reflect.TypeFor[float32]()))
 	case kind == reflect.Complex128:
-		l.Kind, l.Len, t.elem = savefile.Array, 2, d.describe(reflect.TypeFor[float64]())
+		l.Kind, l.Len, t.elem = savefile.Array, 2, d.describe(typeinfo.Of(reflect.TypeFor[float64]()))
 	case kind == reflect.Array:
-		l.Kind, l.Len, t.elem = savefile.Array, goType.Len(), d.describe(goType.Elem())
+		l.Kind, l.Len, t.elem = savefile.Array, info.Len, d.describe(info.Elem())
 	case kind == reflect.Slice:
-		l.Kind, t.elem = savefile.List, d.describe(goType.Elem())
+		l.Kind, t.elem = savefile.List, d.describe(info.Elem())
 	case kind == reflect.Pointer:
-		l.Kind, t.elem = savefile.Pointer, d.describe(goType.Elem())
+		l.Kind, t.elem = savefile.Pointer, d.describe(info.Elem())
 	case kind == reflect.Map:
-		l.Kind, t.key, t.elem = savefile.Map, d.describe(goType.Key()), d.describe(goType.Elem())
+		l.Kind, t.key, t.elem = savefile.Map, d.describe(info.Key()), d.describe(info.Elem())
 		l.Key = t.key.Layout
 	}
 	if t.elem != nil {
@@ -224,14 +188,13 @@ func (d describer) describe(goType reflect.Type) *Type {
 }
 
 func (d describer) describeFields(t *Type) {
-	for f := range t.Go.Fields() {
+	for _, f := range t.info.Fields {
 		if skipped(f) {
-			t.transient = t.transient || f.Type.Size() > 0
+			t.transient = t.transient || f.Type.Size > 0
 			continue
 		}
-		was, _ := oldNames(f)
 		typ := d.describe(f.Type)
-		t.fields = append(t.fields, field{f.Name, was, f.Offset, typ})
+		t.fields = append(t.fields, field{f.Name, f.OldNames, f.Offset, typ})
 		t.Layout.Fields = append(t.Layout.Fields, savefile.Field{Name: f.Name, Layout: typ.Layout})
 	}
 }

@@ -2,9 +2,9 @@ package typeinfo
 
 import "reflect"
 
-// Holds reports whether match is true of t, or of a type within it: in a field
-// that is not blank, an array, a slice or a map, at any depth. A pointer is
-// offered to match, but not followed. The answer is not cached.
+// Holds reports whether match is true of t, or of a type within it: in a field,
+// an array, a slice or a map, at any depth. A pointer is offered to match, but not
+// followed. The answer is not cached.
 func (t *Type) Holds(match func(*Type) bool) bool {
 	return search{match: match, seen: map[*Type]bool{}}.finds(t)
 }
@@ -42,7 +42,7 @@ func (s search) findsWithin(t *Type) bool {
 		return s.throughPointers && s.finds(t.Elem())
 	}
 	for _, f := range t.Fields {
-		if !f.IsBlank() && s.finds(f.Type) {
+		if s.finds(f.Type) {
 			return true
 		}
 	}
