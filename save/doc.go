@@ -31,5 +31,6 @@
 // # Finding a desync
 //
 // [Hash] sums up the state that a save would hold, and [HashTypes] says where
-// two Worlds differ.
+// two Worlds differ. [Diff] lists the values that differ between two saves, and
+// [Dump] writes one as JSON.
 package save

@@ -146,3 +146,40 @@ func ExampleHash() {
 	fmt.Println(rewound == played, must(save.Hash(w)) == played)
 	// Output: false true
 }
+
+func ExampleDump() {
+	w := newGame()
+	registry.SetResource(w, Inventory{Coins: 30})
+	var file bytes.Buffer
+	ok(save.Write(&file, w))
+
+	if err := save.Dump(os.Stdout, &file); err != nil {
+		log.Print(err)
+	}
+	// Output:
+	// {
+	//   "format": 1,
+	//   "types": {
+	//     "Inventory": {"version": 1}
+	//   },
+	//   "resources": {
+	//     "Inventory": {"Coins": 30, "Items": null}
+	//   },
+	//   "entities": []
+	// }
+}
+
+func ExampleDiff() {
+	w := newGame()
+	var ours, theirs bytes.Buffer
+	registry.SetResource(w, Inventory{Coins: 30})
+	ok(save.Write(&ours, w))
+	registry.SetResource(w, Inventory{Coins: 31})
+	ok(save.Write(&theirs, w))
+
+	n, err := save.Diff(os.Stdout, &ours, &theirs)
+	fmt.Println(n, err)
+	// Output:
+	// resource Inventory.Coins: 30 -> 31
+	// 1 <nil>
+}

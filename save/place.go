@@ -5,7 +5,7 @@ import (
 
 	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/save/internal/savefile"
 )
 
 // findShapes works out the table of each group. If a type that was saved from a

@@ -5,8 +5,8 @@ import (
 	"log/slog"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/save/internal/savefile"
 )
 
 // An Option configures one load.

@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/muster/muster/internal/savedump"
-	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/save"
 )
 
 var dumpCommand = command{
@@ -17,11 +16,7 @@ var dumpCommand = command{
 			if len(c.operands) != 1 {
 				return usageError("name one save")
 			}
-			file, err := readSave(c.operands[0])
-			if err != nil {
-				return err
-			}
-			return savedump.Dump(c.stdout, file)
+			return withFile(c.operands[0], func(file *os.File) error { return save.Dump(c.stdout, file) })
 		}
 	},
 }
@@ -33,31 +28,25 @@ var diffCommand = command{
 			if len(c.operands) != 2 {
 				return usageError("name two saves")
 			}
-			a, errA := readSave(c.operands[0])
-			b, errB := readSave(c.operands[1])
-			if err := errors.Join(errA, errB); err != nil {
-				return err
-			}
-			if savedump.Diff(c.stdout, a, b) > 0 {
-				return errReported
-			}
-			return nil
+			return withFile(c.operands[0], func(a *os.File) error {
+				return withFile(c.operands[1], func(b *os.File) error {
+					differences, err := save.Diff(c.stdout, a, b)
+					if err == nil && differences > 0 {
+						return errReported
+					}
+					return err
+				})
+			})
 		}
 	},
 }
 
-func readSave(path string) (file *savefile.File, err error) {
-	in, err := os.Open(path)
-	if err == nil {
-		file, err = savefile.Read(in)
-		err = errors.Join(err, in.Close())
-	}
-	var unquoted *os.PathError
-	if errors.As(err, &unquoted) {
-		err = unquoted.Err
-	}
+// withFile opens a file for the time of a call. If it cannot, the error has the
+// path in quotes, which makes any control character in it harmless.
+func withFile(path string, use func(*os.File) error) error {
+	file, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("%q: %w", path, err)
+		return fmt.Errorf("%q: %w", path, errors.Unwrap(err))
 	}
-	return file, nil
+	return errors.Join(use(file), file.Close())
 }

@@ -8,7 +8,7 @@ import (
 	"reflect"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/save/internal/savefile"
 )
 
 // values reads n values into memory at dst, and returns the bytes after them.

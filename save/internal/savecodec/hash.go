@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/save/internal/savefile"
 )
 
 // A leaf is a part of a value that is hashed in one piece.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/internal/typeinfo"
+	"github.com/muster/muster/save/internal/savefile"
 )
 
 // A Type is a Go type that can be saved.

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/save/internal/savefile"
 )
 
 var le = binary.LittleEndian

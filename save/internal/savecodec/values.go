@@ -5,7 +5,7 @@ import (
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/deep"
-	"github.com/muster/muster/internal/savefile"
+	"github.com/muster/muster/save/internal/savefile"
 	"github.com/muster/muster/storage"
 )
 

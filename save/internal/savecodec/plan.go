@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/internal/typeinfo"
+	"github.com/muster/muster/save/internal/savefile"
 )
 
 // A Decoder reads the values of one saved type into a Go type.
