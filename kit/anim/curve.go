@@ -8,6 +8,7 @@ import (
 	"github.com/go-gl/mathgl/mgl64"
 
 	"github.com/muster/muster/kit/internal/affine"
+	"github.com/muster/muster/kit/internal/scalar"
 )
 
 // A curve is a Spline made ready for look-up by distance. It is a centripetal
@@ -111,7 +112,7 @@ func (c *curve) sample(distance float64) (point, heading mgl32.Vec3) {
 		return narrow(c.points[0]), mgl32.Vec3{}
 	}
 	piece, _ := slices.BinarySearch(c.marks, distance)
-	piece = min(max(piece-1, 0), len(c.marks)-2)
+	piece = scalar.Clamp(piece-1, 0, len(c.marks)-2)
 	segment := &c.segments[piece/pieces]
 	t := segment.reach(float64(piece%pieces)/pieces, distance-c.marks[piece], c.marks[piece+1]-c.marks[piece])
 	if speed := segment.speed(t); speed > 0 {

@@ -3,6 +3,7 @@ package anim
 import (
 	"math"
 
+	"github.com/muster/muster/kit/internal/scalar"
 	"github.com/muster/muster/kit/internal/stock"
 )
 
@@ -42,7 +43,7 @@ type playhead struct {
 func (m Mode) advance(progress, step, length float64, backwards bool) playhead {
 	progress = orZero(orZero(progress) + orZero(step))
 	if m != Loop && m != PingPong {
-		progress = min(max(progress, 0), length)
+		progress = scalar.Clamp(progress, 0, length)
 		return playhead{progress: progress, place: progress, finished: backwards && progress == 0 || !backwards && progress == length}
 	}
 	if length == 0 {
@@ -62,7 +63,7 @@ func (m Mode) advance(progress, step, length float64, backwards bool) playhead {
 }
 
 func orZero(x float64) float64 {
-	if x*0 != 0 {
+	if !scalar.IsFinite(x) {
 		return 0
 	}
 	return x

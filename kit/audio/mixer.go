@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/muster/muster/kit/internal/scalar"
 	"github.com/muster/muster/kit/internal/stock"
 	"github.com/muster/muster/kit/internal/vec"
 	"github.com/muster/muster/kit/life"
@@ -49,7 +50,7 @@ func (m *mixer) run(f *system.Frame) error {
 			}
 			dir, dist := vec.Of(at).Sub(ear.at).Unit()
 			v.Gain *= s.falloff(dist)
-			v.Pan = min(max(dir.Dot(ear.right), -1), 1)
+			v.Pan = scalar.Clamp(dir.Dot(ear.right), -1, 1)
 		}
 		if v.Gain > 0 {
 			out.Voices = append(out.Voices, v)
@@ -75,7 +76,7 @@ func (m *mixer) findEar(w *registry.World, poses transform.Poses) ear {
 // advance plays s for a frame, and returns where in the clip that began.
 func (s *Source) advance(by time.Duration) time.Duration {
 	from := max(s.Time, 0)
-	s.Time = from + min(max(by, 0), math.MaxInt64-from)
+	s.Time = from + scalar.Clamp(by, 0, math.MaxInt64-from)
 	switch {
 	case s.Length <= 0 || s.Time < s.Length:
 	case s.Loop:

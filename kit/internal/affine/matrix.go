@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/muster/muster/kit/internal/scalar"
 )
 
 // Local has the fields of transform.Transform, and the same zero values.
@@ -127,7 +129,7 @@ func Unit(q mgl32.Quat) (mgl32.Quat, bool) {
 	w, v := float64(q.W), wide(q.V)
 	norm := w*w + v.Dot(v)
 	if !(norm >= minNorm && norm <= math.MaxFloat32) {
-		return mgl32.QuatIdent(), norm*0 == 0
+		return mgl32.QuatIdent(), scalar.IsFinite(norm)
 	}
 	k := 1 / math.Sqrt(norm)
 	return mgl32.Quat{W: float32(w * k), V: narrow(v.Mul(k))}, true

@@ -3,26 +3,28 @@ package stock
 import (
 	"fmt"
 	"strings"
+
+	"golang.org/x/exp/constraints"
 )
 
 // An Enum gives names to the values 0, 1, 2... of T.
-type Enum[T ~uint8] struct {
+type Enum[T constraints.Unsigned] struct {
 	Kind  string // what the values are, as in "body type"
 	Names []string
 }
 
 // String returns v's name, or its number if it has none.
 func (e Enum[T]) String(v T) string {
-	if int(v) < len(e.Names) {
+	if uint64(v) < uint64(len(e.Names)) {
 		return e.Names[v]
 	}
-	return fmt.Sprintf("%s %d", e.Kind, uint8(v))
+	return fmt.Sprintf("%s %d", e.Kind, uint64(v))
 }
 
 // Marshal returns v's name, or an error if it has none.
 func (e Enum[T]) Marshal(v T) ([]byte, error) {
-	if int(v) >= len(e.Names) {
-		return nil, fmt.Errorf("unknown %s %d", e.Kind, uint8(v))
+	if uint64(v) >= uint64(len(e.Names)) {
+		return nil, fmt.Errorf("unknown %s %d", e.Kind, uint64(v))
 	}
 	return []byte(e.Names[v]), nil
 }

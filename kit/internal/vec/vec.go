@@ -7,6 +7,8 @@ import (
 	"math"
 
 	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/muster/muster/kit/internal/scalar"
 )
 
 // Limit bounds the numbers that the kit computes with: a product of four of
@@ -85,15 +87,7 @@ func (a V) Usable() bool { return Usable(a.X) && Usable(a.Y) && Usable(a.Z) }
 func Usable(s float32) bool { return s*s <= Limit*Limit }
 
 // Size returns s held within 0 to Limit, and 0 for a NaN.
-func Size(s float32) float32 {
-	if !(s > 0) {
-		return 0
-	}
-	if s > Limit {
-		return Limit
-	}
-	return s
-}
+func Size(s float32) float32 { return scalar.UpTo(s, Limit) }
 
 // Abs drops the sign.
 func Abs(s float32) float32 { return math.Float32frombits(math.Float32bits(s) &^ (1 << 31)) }

@@ -1,6 +1,10 @@
 package raster
 
-import "github.com/go-gl/mathgl/mgl32"
+import (
+	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/muster/muster/kit/internal/scalar"
+)
 
 // An edge gives twice the signed area between itself and a pixel's centre.
 type edge struct {
@@ -82,21 +86,10 @@ func (c *Canvas) fill(k0, k1, k2 *corner) {
 }
 
 func blend(out *[4]byte, color mgl32.Vec4) {
-	alpha := saturate(color[3])
+	alpha := scalar.UpTo(color[3], 1)
 	for i := range 3 {
-		out[i] = byte(saturate(color[i])*alpha*255 + float32(out[i])*(1-alpha) + 0.5)
+		out[i] = byte(scalar.UpTo(color[i], 1)*alpha*255 + float32(out[i])*(1-alpha) + 0.5)
 	}
 }
 
-// saturate limits v to 0 to 1, and takes a NaN to 0.
-func saturate(v float32) float32 {
-	switch {
-	case v > 1:
-		return 1
-	case v > 0:
-		return v
-	}
-	return 0
-}
-
-func toByte(v float32) byte { return byte(saturate(v)*255 + 0.5) }
+func toByte(v float32) byte { return byte(scalar.UpTo(v, 1)*255 + 0.5) }

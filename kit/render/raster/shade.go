@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/muster/muster/kit/internal/scalar"
 	"github.com/muster/muster/kit/internal/vec"
 	"github.com/muster/muster/kit/render"
 )
@@ -114,9 +115,9 @@ func (s *surface) light(at, normal vec.V) vec.V {
 			strength = (1 - distance/l.reach) * (1 - distance/l.reach)
 		}
 		if l.kind == render.Spot {
-			strength *= saturate((along.Dot(l.direction) - l.outer) / max(l.inner-l.outer, 1e-6))
+			strength *= scalar.UpTo((along.Dot(l.direction)-l.outer)/max(l.inner-l.outer, 1e-6), 1)
 		}
-		sum = sum.Add(l.color.Scale(strength * saturate(-along.Dot(normal))))
+		sum = sum.Add(l.color.Scale(strength * scalar.UpTo(-along.Dot(normal), 1)))
 	}
 	return sum
 }
@@ -139,7 +140,7 @@ func wrap(t float32, size int) int {
 	if t < -1e-4 || t > 1+1e-4 {
 		t -= float32(math.Floor(float64(t)))
 	}
-	return min(int(saturate(t)*float32(size)), size-1)
+	return min(int(scalar.UpTo(t, 1)*float32(size)), size-1)
 }
 
 func tint(a, b mgl32.Vec4) mgl32.Vec4 {

@@ -3,7 +3,10 @@
 // entities. Every number given to it must be within vec.Limit.
 package collide
 
-import "github.com/muster/muster/kit/internal/vec"
+import (
+	"github.com/muster/muster/kit/internal/scalar"
+	"github.com/muster/muster/kit/internal/vec"
+)
 
 // Kind says how to read a Shape. Touch relies on the order.
 type Kind uint8
@@ -45,15 +48,13 @@ func (a *Bounds) girth() float32 { return a.Max.Sub(a.Min).Dot(vec.Splat(1)) }
 
 var axes = [3]vec.V{{X: 1}, {Y: 1}, {Z: 1}}
 
-func clamp(s, lo, hi float32) float32 { return min(max(s, lo), hi) }
-
 // inBox returns the point nearest p in the box ±half.
 func inBox(p, half vec.V) vec.V { return p.Max(half.Scale(-1)).Min(half) }
 
 // along returns the t in [-1, 1] that brings t·half nearest to p.
 func along(p, half vec.V) float32 {
 	if l := half.Dot(half); l > 0 {
-		return clamp(p.Dot(half)/l, -1, 1)
+		return scalar.Clamp(p.Dot(half)/l, -1, 1)
 	}
 	return 0
 }

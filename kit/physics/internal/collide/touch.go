@@ -3,6 +3,7 @@ package collide
 import (
 	"slices"
 
+	"github.com/muster/muster/kit/internal/scalar"
 	"github.com/muster/muster/kit/internal/vec"
 )
 
@@ -127,7 +128,7 @@ func nearestOnSegments(a, b *Shape) (pa, pb vec.V) {
 	d := b.Center.Sub(a.Center)
 	s := along(d, a.Extent)
 	if n := a.Extent.Cross(b.Extent); n.Dot(n) > 0 {
-		s = clamp(d.Cross(b.Extent).Dot(n)/n.Dot(n), -1, 1) // where the two lines pass closest
+		s = scalar.Clamp(d.Cross(b.Extent).Dot(n)/n.Dot(n), -1, 1) // where the two lines pass closest
 	}
 	t := along(a.Extent.Scale(s).Sub(d), b.Extent)
 	s = along(d.Add(b.Extent.Scale(t)), a.Extent)
@@ -170,7 +171,7 @@ func nearestToBox(mid, ext, half vec.V) vec.V {
 	for _, axis := range axes {
 		if e := ext.Dot(axis); e != 0 {
 			m, h := mid.Dot(axis), half.Dot(axis)
-			stops = append(stops, clamp((h-m)/e, -1, 1), clamp((-h-m)/e, -1, 1))
+			stops = append(stops, scalar.Clamp((h-m)/e, -1, 1), scalar.Clamp((-h-m)/e, -1, 1))
 		}
 	}
 	slices.Sort(stops)
