@@ -41,3 +41,23 @@ func TestGuardArchetype(t *testing.T) {
 	}
 	has(g, e, registry.Type[render.MeshRenderer](g.w).Default())
 }
+
+// A coil holds itself, which its Clone method allows.
+type coil []coil
+
+func (coil) Clone() coil {
+	c := make(coil, 1)
+	c[0] = c
+	return c
+}
+
+func TestAChildWhoseListHoldsItself(t *testing.T) {
+	g := newGame(t)
+	_, err := registry.Register[coil](g.w, "Coil", registry.Default(coil{}.Clone()))
+	g.must(err)
+	g.load("name = Spring\ncomponent = Coil", "name = Clock\nchild = Spring")
+	springs := slices.Collect(g.w.Children(g.spawn("Clock")))
+	if c := *registry.Get[coil](g.w, springs[0]); &c[0] != &c[0][0] {
+		t.Error("the list no longer holds itself")
+	}
+}

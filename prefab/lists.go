@@ -2,6 +2,7 @@ package prefab
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/muster/muster/internal/deep"
 	"github.com/muster/muster/internal/literal"
@@ -18,7 +19,7 @@ func (c *compiler) addLists(n *node, child *shape, at prefabfile.Token) {
 	size := child.node.listBytes
 	for _, p := range child.parts {
 		if deep.For(p.goType) != nil {
-			size += c.lists.in(p.value)
+			size += c.lists.in(p.value, nil)
 		}
 	}
 	if max(n.listBytes, child.node.listBytes) <= maxListBytes && n.listBytes+size > maxListBytes {
@@ -36,24 +37,25 @@ type sliceID struct {
 	len   int
 }
 
-// in returns the bytes of the slices in v, through its fields and elements.
-func (known listSizes) in(v reflect.Value) (size int64) {
+// in returns the bytes of the slices in v, through its fields and elements. Around
+// holds the slices that v lies in, so that one that holds itself counts once.
+func (known listSizes) in(v reflect.Value, around []sliceID) (size int64) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for _, f := range typeinfo.Of(v.Type()).Fields {
 			if f.Type.HasPointers {
-				size += known.in(v.Field(f.Index))
+				size += known.in(v.Field(f.Index), around)
 			}
 		}
 	case reflect.Array:
-		size = known.inElements(v)
+		size = known.inElements(v, around)
 	case reflect.Slice:
 		if v.Len() == 0 {
 			return 0
 		}
 		id := sliceID{v.Index(0), v.Len()}
-		if size = known[id]; size == 0 {
-			size = int64(v.Len())*int64(v.Type().Elem().Size()) + listSizes(nil).inElements(v)
+		if size = known[id]; size == 0 && !slices.Contains(around, id) {
+			size = int64(v.Len())*int64(v.Type().Elem().Size()) + listSizes(nil).inElements(v, append(around, id))
 			if known != nil {
 				known[id] = size
 			}
@@ -62,10 +64,10 @@ func (known listSizes) in(v reflect.Value) (size int64) {
 	return size
 }
 
-func (known listSizes) inElements(v reflect.Value) (size int64) {
+func (known listSizes) inElements(v reflect.Value, around []sliceID) (size int64) {
 	if deep.For(v.Type().Elem()) != nil {
 		for i := range v.Len() {
-			size += known.in(v.Index(i))
+			size += known.in(v.Index(i), around)
 		}
 	}
 	return size
