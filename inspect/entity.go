@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/core/links"
 	"github.com/muster/muster/internal/typeinfo"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
@@ -28,7 +29,7 @@ type entityReply struct {
 	Ancestors  []ref       `json:"ancestors,omitempty"` // nearest first
 	Children   int         `json:"children"`
 	Components []component `json:"components,omitempty"`
-	Links      []links     `json:"links,omitempty"`
+	Links      []linkList  `json:"links,omitempty"`
 }
 
 // A component is the value of one type, on an entity or as a resource.
@@ -39,8 +40,8 @@ type component struct {
 	Fields []field  `json:"fields,omitempty"`
 }
 
-// links are an entity's links of one relation, in one direction.
-type links struct {
+// A linkList is an entity's links of one relation, in one direction.
+type linkList struct {
 	Name     string `json:"name"`
 	Incoming bool   `json:"incoming"`
 	Count    int    `json:"count"`
@@ -70,12 +71,14 @@ func (g *game) entity(e registry.Entity) (entityReply, error) {
 		r.Components = append(r.Components, g.component(t, t.Find(id)))
 	}
 	for _, t := range g.core.Relations() {
-		for _, incoming := range []bool{false, true} {
-			l := links{Name: typeName(t), Incoming: incoming, Count: t.LinkCount(id, incoming)}
-			t.EachLink(id, incoming, func(other core.ID, _ core.Pointer) bool {
-				l.Refs = append(l.Refs, g.ref(registry.Entity(other)))
-				return len(l.Refs) < maxRefs
-			})
+		for _, end := range []links.End{links.Source, links.Target} {
+			l := linkList{Name: typeName(t), Incoming: end == links.Target, Count: t.LinkCount(id, end)}
+			for k := t.Links(id, end); k.More(); k = k.Next() {
+				if l.Refs = append(l.Refs, g.ref(registry.Entity(k.Other()))); len(l.Refs) == maxRefs {
+					k.Close()
+					break
+				}
+			}
 			if l.Count > 0 {
 				r.Links = append(r.Links, l)
 			}

@@ -29,7 +29,6 @@ type binding struct {
 	compiler      *compiler
 	ready         map[string]*shape // the prefabs that have been checked
 	recent        [128]recentSpawn  // in front of ready, whose look-up costs as much as a spawn
-	spareTrees    spares[placed]
 	spareIDs      spares[core.ID]
 }
 
@@ -54,24 +53,44 @@ func (b *binding) recentFor(name string) (r *recentSpawn, found bool) {
 	return r, r.name == name && r.template != nil
 }
 
-// bindings returns w's first binding, or nil. The others follow it through next.
-func bindings(w *core.World) *binding { return core.As[binding](*w.Prefabs()) }
+var worldBindings = core.NewKind[bindings]()
+
+// bindings is a World's list of bindings. They are caches, and do not rewind.
+type bindings struct {
+	core.Exempt
+	first *binding
+}
+
+// dropOrphans drops the bindings whose libraries are gone.
+func (s *bindings) dropOrphans() {
+	for link := &s.first; *link != nil; {
+		if b := *link; b.owner.Value() == nil {
+			*link = b.next
+		} else {
+			link = &b.next
+		}
+	}
+}
+
+// Shrink implements core.Owner.
+func (s *bindings) Shrink(*core.World) {
+	s.dropOrphans()
+	for b := s.first; b != nil; b = b.next {
+		b.spareIDs = nil
+	}
+}
 
 func (l *Library) binding(w *registry.World) *binding {
-	cw := (*core.World)(w)
-	for b := bindings(cw); b != nil; b = b.next {
+	l.mustExist()
+	s := worldBindings.Of((*core.World)(w))
+	for b := s.first; b != nil; b = b.next {
 		if b.owner == l.id {
 			return b
 		}
 	}
-	first := &binding{world: cw, owner: l.id, live: l.live, next: bindings(cw)}
-	for b := first; b != nil; b = b.next {
-		for b.next != nil && b.next.owner.Value() == nil { // its library is gone
-			b.next = b.next.next
-		}
-	}
-	*cw.Prefabs() = core.Addr(first)
-	return first
+	s.dropOrphans()
+	s.first = &binding{world: (*core.World)(w), owner: l.id, live: l.live, next: s.first}
+	return s.first
 }
 
 // current returns a compiler for the files and types of now. l must be locked.

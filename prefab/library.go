@@ -46,8 +46,8 @@ func WithLogger(logger *slog.Logger) Option { return func(l *Library) { l.logger
 // left at the prefab's value. Components come and go by the same rule; children
 // are updated, but neither added nor destroyed.
 //
-// Each spawned entity carries one extra, unnamed component that records its
-// origin. Saves leave it out, so entities read from a save are not updated.
+// The World remembers each spawned entity's origin, through clones and snapshots.
+// Saves leave it out, so entities read from a save are not updated.
 func LiveInstances() Option { return func(l *Library) { l.live = true } }
 
 // NewLibrary returns an empty Library.
@@ -61,6 +61,12 @@ func NewLibrary(opts ...Option) *Library {
 		opt(l)
 	}
 	return l
+}
+
+func (l *Library) mustExist() {
+	if l.id == (libraryID{}) {
+		panic(errors.New("prefab: a zero Library cannot be used; make one with NewLibrary"))
+	}
 }
 
 // Load reads one prefab file, and replaces any loaded earlier under the same
@@ -98,6 +104,7 @@ func (l *Library) LoadFS(fsys fs.FS, dir string) error {
 
 // install adds all the sources, or none if rep has or gains an error.
 func (l *Library) install(sources []*source, rep *report) error {
+	l.mustExist()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	changes := make(map[string]*source, len(sources))

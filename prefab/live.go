@@ -10,14 +10,20 @@ import (
 	"github.com/muster/muster/registry"
 )
 
-// An origin is the component by which [LiveInstances] knows a spawned entity.
-// Being a component, it goes when the entity does, and follows it through Clone,
-// Snapshot and Restore. What it points to never changes. With every field
-// transient, saves and hashes leave it out.
+var origins = core.NewKind[core.PerEntity[origin]]()
+
+// An origin is what [LiveInstances] knows of a spawned entity. What it points
+// to never changes, so clones and snapshots can share it.
 type origin struct {
-	owner libraryID  `save:"-"`
-	shape *shape     `save:"-"` // the values that the entity was last given
-	kept  *keptField `save:"-"` // or nil
+	owner libraryID
+	shape *shape     // These are the values that the entity was last given.
+	kept  *keptField // It may be nil.
+}
+
+// originOf returns the origin of e, or a zero one.
+func originOf(w *registry.World, e registry.Entity) origin {
+	cw := (*core.World)(w)
+	return origins.Of(cw).Get(cw.Slot(core.ID(e)))
 }
 
 // A keptField lists the fields that the game was seen to have changed. They stay
@@ -52,14 +58,14 @@ type edit struct {
 func (l *Library) updateInstances(w *registry.World) {
 	cw := (*core.World)(w)
 	var entities []registry.Entity
-	for id := range cw.Select([]core.Term{{Op: core.Column, Ref: uintptr(core.KeyFor[origin]())}}, nil).IDs() {
+	for _, id := range origins.Of(cw).IDs(cw) {
 		entities = append(entities, registry.Entity(id))
 	}
 	// All the deltas come first: applying them runs hooks, which may use l.
 	deltas := l.deltas(w, entities)
 	for _, e := range entities {
-		if o := registry.Get[origin](w, e); o != nil && deltas[o.shape] != nil && deltas[o.shape].to != nil {
-			deltas[o.shape].apply(w, e, *o)
+		if o := originOf(w, e); deltas[o.shape] != nil && deltas[o.shape].to != nil {
+			deltas[o.shape].apply(w, e, o)
 		}
 	}
 }
@@ -70,7 +76,7 @@ func (l *Library) deltas(w *registry.World, entities []registry.Entity) map[*sha
 	u := updater{l.binding(w).current(l), map[*source][]int{}}
 	deltas := map[*shape]*delta{}
 	for _, e := range entities {
-		if o := registry.Get[origin](w, e); o.owner == l.id && deltas[o.shape] == nil {
+		if o := originOf(w, e); o.owner == l.id && deltas[o.shape] == nil {
 			deltas[o.shape] = diff(o.shape, u.successor(o.shape))
 		}
 	}
@@ -202,7 +208,7 @@ func (d *delta) apply(w *registry.World, e registry.Entity, o origin) {
 			p.detached().store(e)
 		}
 	}
-	if stored := registry.Get[origin](w, e); stored != nil {
-		*stored = origin{o.owner, d.to, o.kept}
+	if cw := (*core.World)(w); originOf(w, e).shape != nil {
+		origins.Of(cw).Set(cw, cw.Slot(core.ID(e)), origin{o.owner, d.to, o.kept})
 	}
 }

@@ -20,6 +20,7 @@ import (
 // those that extend or contain them. With [LiveInstances] it then updates the
 // entities in the Worlds, so call it where changing them is allowed.
 func (l *Library) Reload(files map[string][]byte, worlds ...*registry.World) (changed []string, err error) {
+	l.mustExist()
 	var rep report
 	changes := make(map[string]*source, len(files))
 	for _, filename := range slices.Sorted(maps.Keys(files)) {

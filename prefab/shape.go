@@ -2,7 +2,6 @@ package prefab
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/muster/muster/internal/core"
@@ -44,9 +43,7 @@ func (b *binding) template(s *shape) *core.Template {
 
 func (b *binding) newTemplate(s *shape) *core.Template {
 	parts := s.parts
-	if b.live {
-		parts = append(slices.Clip(parts), b.originOf(s))
-	} else if own := s.node.shape; s != own && slices.Equal(parts, own.parts) {
+	if own := s.node.shape; s != own && slices.Equal(parts, own.parts) {
 		return b.template(own)
 	}
 	types := make([]*core.Type, len(parts))
@@ -60,51 +57,43 @@ func (b *binding) newTemplate(s *shape) *core.Template {
 	return t
 }
 
-func (b *binding) originOf(s *shape) part {
-	return part{typeOf(core.SparseTypeFor[origin](b.world)), reflect.ValueOf(&origin{owner: b.owner, shape: s}).Elem()}
-}
-
-// A placed entity has its components and its parent, but its hooks have not run.
-type placed struct {
-	id       core.ID
-	template *core.Template
-}
-
-// place makes the entities of s and appends them to tree, parents first.
-func (b *binding) place(tree []placed, s *shape, parent core.ID) []placed {
-	t := b.template(s)
-	id := t.Place()
-	if parent != (core.ID{}) {
-		_ = b.world.SetParent(id, parent) // both are new, so it cannot fail
+// place makes the entities of s, parents first, under the one in a slot unless
+// that is 0. It returns their root, and leaves their hooks to Announce.
+func (b *binding) place(s *shape, parent uint32) core.ID {
+	id := b.template(s).Place()
+	b.noteOrigin(id, s)
+	if parent != 0 {
+		b.world.Attach(id.Home(), parent)
 	}
-	return b.placeChildren(append(tree, placed{id, t}), s.node, id)
+	b.placeChildren(s.node, id.Home())
+	return id
 }
 
-func (b *binding) placeChildren(tree []placed, n *node, parent core.ID) []placed {
+func (b *binding) noteOrigin(id core.ID, s *shape) {
+	if b.live {
+		origins.Of(b.world).Set(b.world, id.Home(), origin{owner: b.owner, shape: s})
+	}
+}
+
+func (b *binding) placeChildren(n *node, parent uint32) {
 	if n.base != nil && n.base.entities > 1 {
-		tree = b.placeChildren(tree, n.base, parent)
+		b.placeChildren(n.base, parent)
 	}
 	for _, child := range n.children {
-		tree = b.place(tree, child, parent)
+		b.place(child, parent)
 	}
-	return tree
 }
 
 // patch turns an entity just placed from s into one of the variant, which saves
 // making a template for a single spawn.
 func (b *binding) patch(e registry.Entity, s, variant *shape) {
-	write := func(p part) {
-		own, _ := p.on(e)
-		own.value.Set(p.detached().value)
-	}
 	for i, p := range variant.parts {
 		if p != s.parts[i] {
-			write(p)
+			own, _ := p.on(e)
+			own.value.Set(p.detached().value)
 		}
 	}
-	if b.live {
-		write(b.originOf(variant))
-	}
+	b.noteOrigin(core.ID(e), variant)
 }
 
 // reserve makes room for n spawns of root in all.
@@ -152,5 +141,7 @@ func (b *binding) reserve(root *shape, n int) {
 	if root.node.entities > 1 {
 		b.world.ReserveParents(n * (root.node.entities - 1))
 	}
-	b.spareTrees.give(slices.Grow(b.spareTrees.take(), root.node.entities))
+	if b.live {
+		origins.Of(b.world).Reserve(b.world)
+	}
 }

@@ -1,6 +1,7 @@
 package prefab
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,8 +21,8 @@ import (
 // The first spawn in a World compiles the prefab. Later ones only copy values.
 func (l *Library) Spawn(w *registry.World, name string, o ...Overrides) (registry.Entity, error) {
 	cw := (*core.World)(w)
-	if len(o) == 0 && !cw.Shared() && cw.Room() > 0 {
-		for b := bindings(cw); b != nil; b = b.next {
+	if s := worldBindings.Find(cw); s != nil && len(o) == 0 && !cw.Shared() && cw.Room() > 0 {
+		for b := s.first; b != nil; b = b.next {
 			if b.owner != l.id || !b.upToDate(l) {
 				continue
 			}
@@ -83,12 +84,18 @@ func cloneOverrides(o []Overrides) (clones []Overrides) {
 }
 
 func (p *Prefab) stale() bool {
+	if p.binding == nil {
+		return true
+	}
 	w := p.binding.world
 	return p.version != p.lib.version.Load() || p.stamp != w.TypeStamp() || w.Shared()
 }
 
 func (p *Prefab) refresh() error {
 	b := p.binding
+	if b == nil {
+		panic(errors.New("prefab: a zero Prefab cannot be used; make one with Library.Compile"))
+	}
 	if b.world.Shared() {
 		return spawnError(p.name, core.ErrShared)
 	}
@@ -135,26 +142,23 @@ func (p *Prefab) SpawnN(n int, each func(i int, e registry.Entity)) error {
 	if err := b.fit(s, n); err != nil {
 		return err
 	}
-	switch {
-	case s.node.entities > 1:
-		tree := b.spareTrees.take()
-		for range n {
-			tree = b.place(tree, s, core.ID{})
+	var roots []core.ID
+	if each != nil {
+		roots = slices.Grow(b.spareIDs.take(), n)[:n]
+		defer b.spareIDs.give(roots)
+	}
+	if s.node.entities == 1 && !b.live {
+		b.template(s).SpawnN(n, roots)
+	} else {
+		for i := range n {
+			if root := b.place(s, 0); each != nil {
+				roots[i] = root
+			}
 		}
-		b.announce(tree)
-		for i := 0; i < n && each != nil; i++ {
-			each(i, registry.Entity(tree[i*s.node.entities].id))
-		}
-		b.spareTrees.give(tree)
-	case each == nil:
-		b.template(s).SpawnN(n, nil)
-	default:
-		ids := slices.Grow(b.spareIDs.take(), n)[:n]
-		b.template(s).SpawnN(n, ids)
-		for i, id := range ids {
-			each(i, registry.Entity(id))
-		}
-		b.spareIDs.give(ids)
+		b.world.Announce()
+	}
+	for i, root := range roots {
+		each(i, registry.Entity(root))
 	}
 	return nil
 }
@@ -173,7 +177,7 @@ func (p *Prefab) Reserve(n int) error {
 
 // plain reports whether a spawn needs nothing but s.template.
 func (b *binding) plain(s *shape, o []Overrides) bool {
-	return len(o) == 0 && s.template != nil && s.node.entities == 1 && b.world.Room() > 0
+	return len(o) == 0 && s.template != nil && s.node.entities == 1 && !b.live && b.world.Room() > 0
 }
 
 func (b *binding) spawn(l *Library, s *shape, o []Overrides) (registry.Entity, error) {
@@ -184,13 +188,11 @@ func (b *binding) spawn(l *Library, s *shape, o []Overrides) (registry.Entity, e
 	if err != nil {
 		return registry.Entity{}, err
 	}
-	tree := b.place(b.spareTrees.take(), s, core.ID{})
-	root := registry.Entity(tree[0].id)
+	root := registry.Entity(b.place(s, 0))
 	if variant != s {
 		b.patch(root, s, variant)
 	}
-	b.announce(tree)
-	b.spareTrees.give(tree)
+	b.world.Announce()
 	return root, nil
 }
 
@@ -219,13 +221,4 @@ func (b *binding) fit(s *shape, n int) error {
 
 func spawnError(name string, cause error) error {
 	return fmt.Errorf("spawn %s: %w", literal.Show(name), cause)
-}
-
-// announce runs the OnAdd hooks of a tree, as one loop.
-func (b *binding) announce(tree []placed) {
-	hold := b.world.Enter()
-	defer b.world.Exit(hold)
-	for i := 0; i < len(tree) && !b.world.Voided(hold); i++ {
-		tree[i].template.Announce(tree[i].id)
-	}
 }

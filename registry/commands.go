@@ -56,6 +56,7 @@ func (c *Commands) Create() Entity {
 // DeferSpawn records a [Bundle.Spawn] in c. It returns a placeholder, as
 // [Commands.Create] does.
 func (b *Bundle[B]) DeferSpawn(c *Commands, v B) Entity {
+	b.bundle.World() // A zero Bundle panics here, rather than in Apply.
 	id := command.Placeholder()
 	command.Record(c.buffer(), id, spawnCommand[B]{b, v})
 	return Entity(id)
@@ -122,6 +123,9 @@ type spawnCommand[B any] struct {
 }
 
 func (c *spawnCommand[B]) Apply(b *command.Buffer, w *core.World, placeholder core.ID) error {
+	if c.bundle.bundle.World() != w {
+		return errors.New("muster: DeferSpawn: the Bundle belongs to another World")
+	}
 	err := w.CheckRoom("DeferSpawn", 1)
 	if err == nil {
 		command.ResolveIn(b, &c.value)

@@ -51,7 +51,18 @@ func (c *Component[T]) Add(e Entity, v T) {
 func (c *Component[T]) Remove(e Entity) { c.typ.Remove(core.ID(e), true) }
 
 // Set gives e the component or overwrites it, and reports whether e is alive.
-func (c *Component[T]) Set(e Entity, v T) bool {
+func (c *Component[T]) Set(e Entity, v T) (alive bool) {
+	inline(func() {
+		if p := c.typ.Overwrite(core.ID(e), core.SizeOf[T]()); p != nil {
+			*(*T)(p), alive = v, true
+		} else {
+			alive = c.set(e, v)
+		}
+	})
+	return alive
+}
+
+func (c *Component[T]) set(e Entity, v T) bool {
 	t := &c.typ
 	p, added := t.Set(core.ID(e))
 	if p != nil {
@@ -71,7 +82,10 @@ func (c *Component[T]) Get(e Entity) (v *T) {
 }
 
 // Has reports whether e has the component.
-func (c *Component[T]) Has(e Entity) bool { return c.typ.Has(core.ID(e)) }
+func (c *Component[T]) Has(e Entity) (has bool) {
+	inline(func() { has = c.typ.Has(core.ID(e)) })
+	return has
+}
 
 // MarkChanged records that the component of e was written through a pointer,
 // for a type that is [Tracked]. It reports whether e has the component.
@@ -91,7 +105,7 @@ func (c *Component[T]) OnRemove(f func(Entity, *T)) (cancel func()) { return c.h
 
 func (c *Component[T]) hook(kind core.HookKind, f func(Entity, *T)) (cancel func()) {
 	mustFunc("adding a hook", f == nil)
-	return c.typ.Hook(kind, func(id core.ID, p core.Pointer) { f(Entity(id), (*T)(p)) })
+	return c.typ.Hook(kind, func(id, _ core.ID, p core.Pointer) { f(Entity(id), (*T)(p)) })
 }
 
 // Add gives e a component. It panics with [ErrDead] or [ErrExists].
@@ -101,7 +115,18 @@ func Add[T any](w *World, e Entity, v T) { Type[T](w).Add(e, v) }
 func Remove[T any](w *World, e Entity) { Type[T](w).Remove(e) }
 
 // Set gives e a component or overwrites it, and reports whether e is alive.
-func Set[T any](w *World, e Entity, v T) bool { return Type[T](w).Set(e, v) }
+func Set[T any](w *World, e Entity, v T) (alive bool) {
+	inline(func() {
+		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
+			if p := t.Overwrite(core.ID(e), core.SizeOf[T]()); p != nil {
+				*(*T)(p), alive = v, true
+				return
+			}
+		}
+		alive = Type[T](w).set(e, v)
+	})
+	return alive
+}
 
 // Discard takes a component from e if it is there, and reports whether it was.
 func Discard[T any](w *World, e Entity) bool {
@@ -120,9 +145,13 @@ func Get[T any](w *World, e Entity) (v *T) {
 }
 
 // Has reports whether e has a component.
-func Has[T any](w *World, e Entity) bool {
-	c := known[T](w)
-	return c != nil && c.Has(e)
+func Has[T any](w *World, e Entity) (has bool) {
+	inline(func() {
+		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
+			has = t.Has(core.ID(e))
+		}
+	})
+	return has
 }
 
 // MarkChanged records that a component of e was written through a pointer, for
@@ -131,7 +160,3 @@ func MarkChanged[T any](w *World, e Entity) bool {
 	c := known[T](w)
 	return c != nil && c.MarkChanged(e)
 }
-
-// inline calls f, and so makes a function of any size inlinable; see its
-// namesake in package core.
-func inline(f func()) { f() }

@@ -93,5 +93,5 @@ func (w *World) rawHook(op string, kind core.HookKind, id TypeID, f func(Entity,
 	if err != nil {
 		panic(err)
 	}
-	return t.Hook(kind, func(id core.ID, p core.Pointer) { f(Entity(id), rawBytes(t, p)) })
+	return t.Hook(kind, func(id, _ core.ID, p core.Pointer) { f(Entity(id), rawBytes(t, p)) })
 }

@@ -19,8 +19,14 @@ func Sparse() TypeOption { return func(r *core.Registration) { r.Sparse = true }
 
 // Tracked makes a component record where it was added, changed and removed,
 // for systems to loop over. [Set] and [MarkChanged] count as changes; a write
-// through a pointer cannot be seen.
+// through a pointer does not, unless the type is [Compared].
 func Tracked() TypeOption { return func(r *core.Registration) { r.Tracked = true } }
+
+// Compared is [Tracked], and a write through a pointer counts too. Each system
+// that asks for the type's changes keeps a copy of the values, and compares them
+// when it next asks, so the cost follows the number of entities with the type.
+// Slices and maps compare by content.
+func Compared() TypeOption { return func(r *core.Registration) { r.Tracked, r.Compared = true, true } }
 
 // Default gives the value that prefabs start from, and that a field missing
 // from a save gets. For a raw type it is a []byte of the type's size.
@@ -64,13 +70,4 @@ func (w *World) TypeName(id TypeID) string {
 		return t.Name()
 	}
 	return ""
-}
-
-// TypesOf returns the component types of e, in order of id.
-func (w *World) TypesOf(e Entity) []TypeID {
-	var ids []TypeID
-	for _, t := range w.core().AppendTypes(make([]*core.Type, 0, 32), core.ID(e)) {
-		ids = append(ids, TypeID(t.ID()))
-	}
-	return ids
 }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/core/links"
 )
 
 // A Relation is a kind of link from a source entity to a target, with a value
@@ -45,6 +46,7 @@ func (r *Relation[T]) Link(source, target Entity, v T) error {
 	p, err := r.typ.Link(core.ID(source), core.ID(target))
 	if err == nil {
 		*(*T)(p) = v
+		r.typ.Linked()
 	}
 	return err
 }
@@ -64,23 +66,51 @@ func (r *Relation[T]) Has(source, target Entity) bool { return r.Get(source, tar
 
 // Targets returns a loop over the links from source, in the order made. It
 // does not visit one made after it began.
-func (r *Relation[T]) Targets(source Entity) iter.Seq2[Entity, *T] { return r.links(source, false) }
+func (r *Relation[T]) Targets(source Entity) iter.Seq2[Entity, *T] {
+	return r.links(source, links.Source)
+}
 
 // Sources returns a loop over the links to target, like [Relation.Targets].
-func (r *Relation[T]) Sources(target Entity) iter.Seq2[Entity, *T] { return r.links(target, true) }
+func (r *Relation[T]) Sources(target Entity) iter.Seq2[Entity, *T] {
+	return r.links(target, links.Target)
+}
 
-func (r *Relation[T]) links(e Entity, incoming bool) iter.Seq2[Entity, *T] {
+func (r *Relation[T]) links(e Entity, end links.End) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
-		r.typ.EachLink(core.ID(e), incoming, func(id core.ID, p core.Pointer) bool { return yield(Entity(id), (*T)(p)) })
+		for k := r.typ.Links(core.ID(e), end); k.More(); k = k.Next() {
+			if !yield(Entity(k.Other()), (*T)(k.Value(&r.typ))) {
+				k.Close()
+				return
+			}
+		}
 	}
 }
 
 // TargetCount returns the number of links from source.
 func (r *Relation[T]) TargetCount(source Entity) int {
-	return r.typ.LinkCount(core.ID(source), false)
+	return r.typ.LinkCount(core.ID(source), links.Source)
 }
 
 // SourceCount returns the number of links to target.
 func (r *Relation[T]) SourceCount(target Entity) int {
-	return r.typ.LinkCount(core.ID(target), true)
+	return r.typ.LinkCount(core.ID(target), links.Target)
+}
+
+// OnLink arranges for f to run after a new link is made, by any route, once its
+// value is in place. Overwriting a link's value does not count. Hooks run in the
+// order added, as inside a loop, and may change the World.
+func (r *Relation[T]) OnLink(f func(source, target Entity, v *T)) (cancel func()) {
+	return r.hook("OnLink", core.OnAdd, f)
+}
+
+// OnUnlink arranges for f to run before a link goes, by the destruction of
+// either end or a Reset too. Both ends can still be read, and the OnRemove hooks
+// of one that is being destroyed have yet to run.
+func (r *Relation[T]) OnUnlink(f func(source, target Entity, v *T)) (cancel func()) {
+	return r.hook("OnUnlink", core.OnRemove, f)
+}
+
+func (r *Relation[T]) hook(op string, kind core.HookKind, f func(source, target Entity, v *T)) (cancel func()) {
+	mustFunc(op, f == nil)
+	return r.typ.Hook(kind, func(source, target core.ID, p core.Pointer) { f(Entity(source), Entity(target), (*T)(p)) })
 }

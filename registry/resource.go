@@ -1,15 +1,21 @@
 package registry
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/muster/muster/internal/core"
+)
 
 // Resource returns the World's one value of type T, such as the input or the
 // score, or nil if it has none. The pointer is good until the resource is
 // removed, by [RemoveResource] or by restoring a Snapshot without it.
-func Resource[T any](w *World) *T {
-	if c := known[T](w); c != nil {
-		return (*T)(c.typ.Resource())
-	}
-	return nil
+func Resource[T any](w *World) (v *T) {
+	inline(func() {
+		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
+			v = (*T)(t.Resource())
+		}
+	})
+	return v
 }
 
 // SetResource assigns the World's one value of type T, and returns it. Where a

@@ -98,7 +98,8 @@ func (w *World) DestroyDeep(e Entity) bool { return w.core().Destroy(core.ID(e),
 // hooks and while it can still be read. For a dead e it does nothing.
 func (w *World) OnDispose(e Entity, f func(Entity)) (cancel func()) {
 	mustFunc("OnDispose", f == nil)
-	return w.core().OnDispose(core.ID(e), func(id core.ID) { f(Entity(id)) })
+	h := w.core().OnDispose(core.ID(e), nil, func(id core.ID) { f(Entity(id)) })
+	return func() { w.core().CancelDispose(h) }
 }
 
 func mustFunc(op string, isNil bool) {
@@ -138,8 +139,25 @@ func (w *World) Parent(e Entity) Entity { return Entity(w.core().Parent(core.ID(
 // does not visit one attached after it began.
 func (w *World) Children(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
-		w.core().EachChild(core.ID(e), func(id core.ID) bool { return yield(Entity(id)) })
+		for k := w.core().Children(core.ID(e)); k.More(); k = k.Next() {
+			if !yield(Entity(k.Other())) {
+				k.Close()
+				return
+			}
+		}
 	}
+}
+
+// OnParent arranges for f to run after an entity's parent has changed, by any
+// route. A zero from or to stands for none. When a parent is destroyed, f runs
+// for each child that outlives it, and from is dead by then. It does not run for
+// a child that is itself destroyed.
+//
+// Hooks run in the order added, as inside a loop, and may change the World. Each
+// hears of the changes in the order in which they happened.
+func (w *World) OnParent(f func(child, from, to Entity)) (cancel func()) {
+	mustFunc("OnParent", f == nil)
+	return w.core().OnParent(func(child, from, to core.ID) { f(Entity(child), Entity(from), Entity(to)) })
 }
 
 // Reset destroys every entity, running callbacks and hooks. It ends open loops

@@ -48,14 +48,15 @@ func (x *numbering) get(slot uint32) uint32 {
 }
 
 func wholeWorld(w *core.World) *contents {
-	c := &contents{w: w, groups: w.Groups(), members: map[*core.Type][]uint32{}}
+	order := w.Order()
+	c := &contents{w: w, groups: order.Groups(), members: map[*core.Type][]uint32{}}
 	tr := traitsOf(w)
 	for _, t := range w.Types() {
 		if tr.isTransient(t) {
 			continue
 		}
 		if t.IsSparse() {
-			if members := t.Members(); len(members) > 0 {
+			if members := order.Members(t); len(members) > 0 {
 				c.members[t] = members
 			}
 		}
@@ -86,8 +87,8 @@ func someEntities(w *core.World, entities []registry.Entity) (*contents, error) 
 	for t, members := range c.members {
 		if t.IsRelation() {
 			inside := map[uint32]bool{}
-			for _, tie := range c.ties(t) {
-				inside[tie.Source] = true
+			for _, link := range c.links(t) {
+				inside[link.Source] = true
 			}
 			c.members[t] = slices.DeleteFunc(members, func(slot uint32) bool { return !inside[slot] })
 		}
@@ -126,10 +127,10 @@ func (c *contents) numbersOf(slots []uint32) []uint32 {
 	return numbers
 }
 
-// ties returns the links of a relation that have both ends in the save.
-func (c *contents) ties(t *core.Type) []core.Tie {
-	return slices.DeleteFunc(t.TiesFrom(c.members[t]), func(tie core.Tie) bool {
-		_, ok := c.numberOf(tie.Target)
+// links returns the links of a relation that have both ends in the save.
+func (c *contents) links(t *core.Type) []core.Link {
+	return slices.DeleteFunc(t.LinksFrom(c.members[t]), func(link core.Link) bool {
+		_, ok := c.numberOf(link.Target)
 		return !ok
 	})
 }

@@ -55,7 +55,7 @@ func (h Hashes) Diff(other Hashes) []string {
 type hasher struct {
 	savecodec.Hasher
 	w      *core.World
-	cursor core.Cursor
+	blocks core.Blocks
 	rows   [256]uint64
 
 	sum uint64
@@ -68,7 +68,8 @@ func hashParts(w *core.World, report func(name string, h uint64)) error {
 	defer w.Exit(w.Enter())
 	h := hashers.Get().(*hasher)
 	defer func() {
-		h.w, h.cursor, h.sum, h.n = nil, core.Cursor{}, 0, 0
+		h.w, h.sum, h.n = nil, 0, 0
+		h.blocks.Release()
 		hashers.Put(h)
 	}()
 	h.w = w
@@ -84,7 +85,7 @@ func hashParts(w *core.World, report func(name string, h uint64)) error {
 		}
 	}
 	finish("(entities)")
-	w.EachTie(nil, func(tie core.Tie) { h.add(h.tie(tie)) })
+	w.EachLink(nil, func(link core.Link) { h.add(h.link(link)) })
 	finish("(hierarchy)")
 	tr := traitsOf(w)
 	for _, t := range w.Types() {
@@ -103,8 +104,8 @@ func (h *hasher) add(row uint64) {
 	h.n++
 }
 
-func (h *hasher) tie(tie core.Tie) (row uint64) {
-	for _, slot := range [...]uint32{tie.Source, tie.Target, tie.Before[0], tie.Before[1]} {
+func (h *hasher) link(link core.Link) (row uint64) {
+	for _, slot := range [...]uint32{link.Source, link.Target, link.Before[0], link.Before[1]} {
 		row = savecodec.MixID(row, h.w.IDAt(slot))
 	}
 	return row
@@ -128,9 +129,9 @@ func (h *hasher) values(t *core.Type) (err error) {
 		}
 	}
 	if t.IsRelation() {
-		h.w.EachTie(t, func(tie core.Tie) {
-			h.rows[0] = h.tie(tie)
-			mix(tie.Value, 1, func(int) core.ID { return h.w.IDAt(tie.Source) })
+		h.w.EachLink(t, func(link core.Link) {
+			h.rows[0] = h.link(link)
+			mix(link.Value, 1, func(int) core.ID { return h.w.IDAt(link.Source) })
 		})
 		return err
 	}
@@ -138,17 +139,16 @@ func (h *hasher) values(t *core.Type) (err error) {
 		h.rows[0] = 0
 		mix(p, 1, func(int) core.ID { return core.ID{} })
 	}
-	c := &h.cursor
-	*c = core.Cursor{}
-	c.Open(t.Holders())
-	defer c.Close()
-	for err == nil && c.Next() {
-		for first := 0; first < c.N; first += len(h.rows) {
-			n := min(len(h.rows), c.N-first)
-			for i := range n {
-				h.rows[i] = savecodec.MixID(0, c.RowID(first+i))
+	for _, b := range h.blocks.Of(t) {
+		for first := 0; err == nil && first < len(b.Slots); first++ {
+			slots, n := b.Slots[first:], 0
+			for ; n < min(len(h.rows), len(slots)) && slots[n] != 0; n++ {
+				h.rows[n] = savecodec.MixID(0, h.w.LiveID(slots[n]))
 			}
-			mix(core.Advance(c.Base[0], uintptr(first)*c.Stride[0]), n, func(i int) core.ID { return c.RowID(first + i) })
+			if n > 0 {
+				mix(core.Advance(b.Base, uintptr(first)*t.GoType().Size()), n, func(i int) core.ID { return h.w.IDAt(slots[i]) })
+				first += n - 1
+			}
 		}
 	}
 	return err

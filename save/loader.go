@@ -9,6 +9,7 @@ import (
 
 	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 	"github.com/muster/muster/save/internal/savecodec"
 	"github.com/muster/muster/save/internal/savefile"
 )
@@ -19,7 +20,7 @@ type loader struct {
 	options
 	w     *core.World
 	file  *savefile.File
-	ids   []core.IDRun
+	ids   []entity.Run
 	remap func(core.ID) core.ID
 
 	bindings []*binding // by place in the file
@@ -29,8 +30,8 @@ type loader struct {
 	groups                     [][]column
 	sets, relations, resources []column
 
-	shapes                    []archetype.Mask
-	groupShapes, entityShapes []uint32 // places in shapes; see findShapes
+	tables                    []archetype.Mask
+	groupTables, entityTables []uint32 // places in tables; see findTables
 }
 
 // A binding ties a saved type to one of the World's.
@@ -99,7 +100,7 @@ func (l *loader) prepare() (err error) {
 		add(&l.resources, c, false, nil)
 	}
 	if err == nil {
-		l.findShapes()
+		l.findTables()
 	}
 	return err
 }

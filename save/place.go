@@ -8,14 +8,14 @@ import (
 	"github.com/muster/muster/save/internal/savefile"
 )
 
-// findShapes works out the table of each group. If a type that was saved from a
-// sparse set is now in the tables, the groups split, and each entity gets a shape.
-func (l *loader) findShapes() {
-	l.shapes, l.groupShapes, l.entityShapes = nil, nil, nil
+// findTables works out the table of each group. If a type that was saved from a
+// sparse set is now in the tables, the groups split, and each entity gets a table.
+func (l *loader) findTables() {
+	l.tables, l.groupTables, l.entityTables = nil, nil, nil
 	places := map[archetype.Mask]uint32{}
 	intern := func(m archetype.Mask) uint32 {
 		if _, ok := places[m]; !ok {
-			places[m], l.shapes = uint32(len(l.shapes)), append(l.shapes, m)
+			places[m], l.tables = uint32(len(l.tables)), append(l.tables, m)
 		}
 		return places[m]
 	}
@@ -30,25 +30,25 @@ func (l *loader) findShapes() {
 				m = m.Toggle(t.ID())
 			}
 		}
-		l.groupShapes = append(l.groupShapes, intern(m))
+		l.groupTables = append(l.groupTables, intern(m))
 	}
 	for i, c := range l.sets {
 		if c.typ == nil || c.typ.IsSparse() {
 			continue
 		}
-		if l.entityShapes == nil {
-			l.entityShapes = make([]uint32, 0, l.file.Len)
+		if l.entityTables == nil {
+			l.entityTables = make([]uint32, 0, l.file.Len)
 			for i, g := range l.file.Groups {
-				l.entityShapes = append(l.entityShapes, slices.Repeat(l.groupShapes[i:i+1], g.N)...)
+				l.entityTables = append(l.entityTables, slices.Repeat(l.groupTables[i:i+1], g.N)...)
 			}
 		}
 		with, members := map[uint32]uint32{}, l.file.Sets[i].Members
 		for j := range members.Len() {
-			shape := &l.entityShapes[members.At(j)]
-			if _, ok := with[*shape]; !ok {
-				with[*shape] = intern(l.shapes[*shape].Toggle(c.typ.ID()))
+			table := &l.entityTables[members.At(j)]
+			if _, ok := with[*table]; !ok {
+				with[*table] = intern(l.tables[*table].Toggle(c.typ.ID()))
 			}
-			*shape = with[*shape]
+			*table = with[*table]
 		}
 	}
 }
@@ -58,7 +58,7 @@ func (l *loader) findShapes() {
 func (l *loader) clear() {
 	before := l.w.Registrations()
 	if l.w.Reset(); l.w.Registrations() != before {
-		l.findShapes() // a hook may have made a type sparse
+		l.findTables() // a hook may have made a type sparse
 	}
 	for _, t := range l.w.Types() {
 		if t.Name() != "" && !traitsOf(l.w).isTransient(t) && !slices.ContainsFunc(l.resources, func(c column) bool { return c.typ == t }) {
@@ -67,10 +67,10 @@ func (l *loader) clear() {
 	}
 }
 
-// place puts the save into the World. It cannot fail, and runs no user code.
-func (l *loader) place() (arrivals core.Arrivals) {
+// place puts the save into the World. It cannot fail, and leaves the hooks to Announce.
+func (l *loader) place() {
 	w, f := l.w, l.file
-	slots := w.Seat(l.ids, f.Len, f.Checksum)
+	slots := w.AdoptAll(l.ids, f.Len, f.Checksum)
 	slotsOf := func(numbers savefile.Numbers) []uint32 {
 		list := make([]uint32, numbers.Len())
 		for i := range list {
@@ -86,29 +86,29 @@ func (l *loader) place() (arrivals core.Arrivals) {
 			c.values.Store(base, 0, len(g.Slots))
 		} else {
 			for i, slot := range g.Slots {
-				c.values.Store(c.typ.Furnish(slot), i, 1)
+				c.values.Store(c.typ.ValueToWrite(slot), i, 1)
 			}
 		}
-		arrivals.Note(c.typ, g.Slots)
+		c.typ.NoteAdded(g.Slots)
 	}
 	for i, g := range f.Groups {
-		lodged := l.lodge(i, slots[g.First:g.First+g.N])
+		rows := l.appendRows(i, slots[g.First:g.First+g.N])
 		for _, c := range l.groups[i] {
-			store(c, lodged)
+			store(c, rows)
 		}
 	}
 	for i, c := range l.sets {
 		store(c, core.Group{Slots: slotsOf(f.Sets[i].Members)})
 	}
 	for child, parent := range f.Parents.Pairs() {
-		_ = w.SetParent(w.IDAt(slots[child]), w.IDAt(slots[parent])) // both are alive, and the file has no cycle
+		w.Attach(slots[child], slots[parent]) // The file has no cycle.
 	}
 	for i, c := range l.relations {
 		if c.typ == nil {
 			continue
 		}
 		for _, slot := range slotsOf(f.Relations[i].Sources) {
-			c.typ.Furnish(slot)
+			c.typ.ValueToWrite(slot)
 		}
 		for j, ends := 0, slotsOf(f.Relations[i].Pairs); 2*j < len(ends); j++ {
 			c.values.Store(c.typ.LinkSlots(ends[2*j], ends[2*j+1]), j, 1)
@@ -119,18 +119,17 @@ func (l *loader) place() (arrivals core.Arrivals) {
 			c.values.Store(c.typ.PutResource(), 0, 1)
 		}
 	}
-	return arrivals
 }
 
-// lodge gives rows to the entities of the i'th group.
-func (l *loader) lodge(i int, slots []uint32) core.Group {
-	if l.entityShapes == nil || len(slots) == 0 {
-		return l.w.Lodge(l.shapes[l.groupShapes[i]], slots)
+// appendRows gives rows to the entities of the i'th group.
+func (l *loader) appendRows(i int, slots []uint32) core.Group {
+	if l.entityTables == nil || len(slots) == 0 {
+		return l.w.AppendRows(l.tables[l.groupTables[i]], slots)
 	}
-	shapes := l.entityShapes[l.file.Groups[i].First:]
+	tables := l.entityTables[l.file.Groups[i].First:]
 	for start, end := 0, 1; end <= len(slots); end++ {
-		if end == len(slots) || shapes[end] != shapes[start] {
-			l.w.Lodge(l.shapes[shapes[start]], slots[start:end])
+		if end == len(slots) || tables[end] != tables[start] {
+			l.w.AppendRows(l.tables[tables[start]], slots[start:end])
 			start = end
 		}
 	}

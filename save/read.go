@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save/internal/savefile"
 )
@@ -72,7 +73,7 @@ func read(op string, in io.Reader, w *registry.World, fresh bool, opts []Option)
 	var made Copy
 	if fresh {
 		run := l.w.FreshIDs("save."+op, file.Checksum, file.Len)
-		made, l.ids = copyOf(file, run), []core.IDRun{run}
+		made, l.ids = copyOf(file, run), []entity.Run{run}
 		l.remap = func(id core.ID) core.ID {
 			if e, ok := made.IDs[registry.Entity(id)]; ok {
 				return core.ID(e)
@@ -83,19 +84,19 @@ func read(op string, in io.Reader, w *registry.World, fresh bool, opts []Option)
 	if err := l.prepare(); err != nil {
 		return Copy{}, failed(op, err)
 	}
-	if err := l.w.CheckLoad("save."+op, l.ids, file.Len, len(l.shapes), l.replace); err != nil {
+	if err := l.w.CheckLoad("save."+op, l.ids, file.Len, len(l.tables), l.replace); err != nil {
 		return Copy{}, err
 	}
 	if l.replace {
 		l.clear()
 	}
-	arrivals := l.place()
+	l.place()
 	l.logWarnings()
-	arrivals.Announce(l.w)
+	l.w.Announce()
 	return made, nil
 }
 
-func copyOf(file *savefile.File, fresh core.IDRun) Copy {
+func copyOf(file *savefile.File, fresh entity.Run) Copy {
 	isChild := make([]bool, file.Len)
 	for child := range file.Parents.Pairs() {
 		isChild[child] = true

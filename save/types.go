@@ -15,11 +15,14 @@ import (
 
 // traits is what a World's types have been given by this package.
 type traits struct {
+	core.Exempt
 	transient  map[*core.Type]bool
 	migrations map[*core.Type]map[uint32]migration // by the version they start from
 }
 
-func traitsOf(w *core.World) *traits { return core.Attached[traits](w) }
+var worldTraits = core.NewKind[traits]()
+
+func traitsOf(w *core.World) *traits { return worldTraits.Of(w) }
 
 // Transient keeps components, relations or resources out of saves and hashes.
 // They need no name. It panics for an id that is no type of w.

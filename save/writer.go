@@ -144,13 +144,13 @@ func (wr *writer) writeLinks() error {
 		if !t.IsRelation() {
 			continue
 		}
-		ties := wr.ties(t)
-		ends := make([]uint32, 0, 2*len(ties))
-		for _, tie := range ties {
-			ends = append(ends, tie.Source, tie.Target)
+		links := wr.links(t)
+		ends := make([]uint32, 0, 2*len(links))
+		for _, link := range links {
+			ends = append(ends, link.Source, link.Target)
 		}
 		wr.file.Relation(uint32(place), wr.numbersOf(wr.members[t]), wr.numbersOf(ends))
-		if err := wr.scattered(t, len(ties), func(i int) (uint32, core.Pointer) { return ties[i].Source, ties[i].Value }); err != nil {
+		if err := wr.scattered(t, len(links), func(i int) (uint32, core.Pointer) { return links[i].Source, links[i].Value }); err != nil {
 			return err
 		}
 	}

@@ -30,6 +30,7 @@ type SparseSet struct {
 	keys   []*[pageCells]uint32
 	values Arena
 	holes  int
+	solid  int // No page of index before this one is nil.
 }
 
 // NewSparseSet returns an empty set of values with layout l.
@@ -101,8 +102,8 @@ func (s *SparseSet) Reserve(n, keys int) {
 	for len(s.keys) < pagesFor(s.values.room()) {
 		s.keys = append(s.keys, new([pageCells]uint32))
 	}
-	for p := 0; p<<indexShift < keys; p++ {
-		s.indexPage(p)
+	for ; s.solid < (keys+indexCells-1)>>indexShift; s.solid++ {
+		s.indexPage(s.solid)
 	}
 }
 
@@ -194,7 +195,7 @@ func (s *SparseSet) Shrink() {
 			s.index[p] = nil
 		}
 	}
-	s.index = append([]*[indexCells]uint32(nil), s.index[:used]...)
+	s.index, s.solid = append([]*[indexCells]uint32(nil), s.index[:used]...), 0
 }
 
 // CopyFrom makes s a copy of src, which must have the same layout.

@@ -5,31 +5,36 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"weak"
 
+	"github.com/muster/muster/internal/container"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/pool"
 	"github.com/muster/muster/registry"
 )
 
-// callbacks holds functions that last as long as their entity. It rides in the
-// World's snapshots, so they come and go with the entities on a Restore.
+// callbacks holds functions that last as long as their entity. They come and go
+// with the entities on a Restore.
 //
-// An ended callback is only marked, and swept out later. It stays whole, since
-// a snapshot may bring it back and a loop may be standing on it.
+// An ended callback leaves its entity's chain at once, and is swept out of list
+// later. It stays whole, with its forward pointer, since a snapshot may bring it
+// back and a loop may be standing on it.
 type callbacks[F any] struct {
-	list     []*callback[F] // by serial
-	spare    []*callback[F] // empty; room for a sweep
-	byEntity map[registry.Entity]chain[F]
-	ended    int    // in list
-	serial   uint64 // the last one given out; never rewound
+	list   []*callback[F] // They are in order of serial.
+	bySlot container.Paged[chain[F]]
+	ended  int    // This many of list have ended.
+	serial uint64 // This is the last one given out. It never rewinds.
+
+	self weak.Pointer[callbacks[F]] // It is all that the World holds, and is zero before the first add.
 }
 
 type callback[F any] struct {
-	entity registry.Entity
-	f      F
-	serial uint64
-	live   bool
-	next   *callback[F] // of the same entity
+	entity     registry.Entity
+	slot       uint32
+	f          F
+	serial     uint64
+	live       bool
+	prev, next *callback[F] // These are of the same entity.
 }
 
 type chain[F any] struct{ first, last *callback[F] }
@@ -38,65 +43,61 @@ func (c *callbacks[F]) add(s *Scheduler, e registry.Entity, f F) (cancel func())
 	if !s.core.Changeable(core.ID(e)) {
 		return func() {}
 	}
-	if c.byEntity == nil {
-		c.byEntity = map[registry.Entity]chain[F]{}
-		s.core.Carry(c)
+	if c.serial++; c.serial == 1 {
+		c.self = weak.Make(c)
+		s.memory.callbacks = append(s.memory.callbacks, c)
 	}
-	c.serial++
-	cb := &callback[F]{entity: e, f: f, serial: c.serial}
+	self, slot, serial := c.self, s.core.Slot(core.ID(e)), c.serial
+	cb := &callback[F]{entity: e, slot: slot, f: f, serial: serial}
 	c.link(cb)
-	unhook := s.world.OnDispose(e, func(registry.Entity) { c.end(cb) })
+	handle := s.core.OnDispose(core.ID(e), s.memory.disposers, func(core.ID) {
+		// An entity's callbacks are disposed of in the order added.
+		if c := self.Value(); c != nil {
+			if first := c.bySlot.Get(slot).first; first != nil && first.serial == serial {
+				c.end(first)
+			}
+		}
+	})
 	return func() {
 		s.mustBeAlone("cancel")
-		unhook()
+		s.core.CancelDispose(handle)
 		c.end(cb)
 	}
 }
 
 func (c *callbacks[F]) link(cb *callback[F]) {
-	cb.live, cb.next = true, nil
-	c.list = append(c.list, cb)
-	ch := c.byEntity[cb.entity]
-	if ch.first == nil {
+	ch := c.bySlot.At(cb.slot)
+	if cb.live, cb.prev, cb.next = true, ch.last, nil; ch.last == nil {
 		ch.first = cb
 	} else {
 		ch.last.next = cb
 	}
-	ch.last = cb
-	c.byEntity[cb.entity] = ch
+	ch.last, c.list = cb, append(c.list, cb)
 }
 
 func (c *callbacks[F]) end(cb *callback[F]) {
 	if !cb.live {
 		return
 	}
-	cb.live = false
+	ch := c.bySlot.At(cb.slot)
+	if cb.prev == nil {
+		ch.first = cb.next
+	} else {
+		cb.prev.next = cb.next
+	}
+	if cb.next == nil {
+		ch.last = cb.prev
+	} else {
+		cb.next.prev = cb.prev
+	}
+	cb.live, cb.prev = false, nil
 	if c.ended++; 2*c.ended > len(c.list) {
-		c.spare = c.appendLive(c.spare)
-		c.rebuild(c.spare)
-		c.spare = emptied(c.spare)
+		c.sweep()
 	}
 }
 
-func (c *callbacks[F]) appendLive(to []*callback[F]) []*callback[F] {
-	for _, cb := range c.list {
-		if cb.live {
-			to = append(to, cb)
-		}
-	}
-	return to
-}
-
-// rebuild makes exactly the given callbacks live.
-func (c *callbacks[F]) rebuild(live []*callback[F]) {
-	for _, cb := range c.list {
-		cb.live = false
-		delete(c.byEntity, cb.entity)
-	}
-	c.list, c.ended = emptied(c.list), 0
-	for _, cb := range live {
-		c.link(cb)
-	}
+func (c *callbacks[F]) sweep() {
+	c.list, c.ended = slices.DeleteFunc(c.list, func(cb *callback[F]) bool { return !cb.live }), 0
 }
 
 // after returns the index in list of the first callback added after cb, which
@@ -111,27 +112,39 @@ func (c *callbacks[F]) after(cb *callback[F], i int) int {
 	return i
 }
 
-type savedCallbacks[F any] struct {
-	owner *callbacks[F]
-	live  []*callback[F]
-}
-
-// Capture implements core.Part.
-func (c *callbacks[F]) Capture(reuse any) any {
-	saved := reused[savedCallbacks[F]](reuse)
-	saved.owner, saved.live = c, c.appendLive(emptied(saved.live))
+func (c *callbacks[F]) capture(reuse any) any {
+	saved := container.Reused[[]*callback[F]](reuse)
+	*saved = container.Emptied(*saved)
+	for _, cb := range c.list {
+		if cb.live {
+			*saved = append(*saved, cb)
+		}
+	}
 	return saved
 }
 
-// Restore implements core.Part.
-func (c *callbacks[F]) Restore(from any) {
+// restore makes exactly the saved callbacks live, or with nil none.
+func (c *callbacks[F]) restore(from any) {
 	var live []*callback[F]
-	if saved, ok := from.(*savedCallbacks[F]); ok && saved.owner == c {
-		live = saved.live
+	if saved, ok := from.(*[]*callback[F]); ok {
+		live = *saved
 	}
-	if c.ended > 0 || !slices.Equal(live, c.list) {
-		c.rebuild(live)
+	if c.ended == 0 && slices.Equal(live, c.list) {
+		return
 	}
+	for _, cb := range c.list {
+		cb.live, *c.bySlot.At(cb.slot) = false, chain[F]{}
+	}
+	c.list, c.ended = container.Emptied(c.list), 0
+	for _, cb := range live {
+		c.link(cb)
+	}
+}
+
+func (c *callbacks[F]) shrink() {
+	c.sweep()
+	c.list = container.Trimmed(c.list)
+	c.bySlot.Shrink()
 }
 
 // OnUpdate calls f at the start of each Lifecycle phase, until e is destroyed or

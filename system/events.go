@@ -7,6 +7,7 @@ import (
 	"weak"
 
 	"github.com/muster/muster/internal/command"
+	"github.com/muster/muster/internal/container"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/registry"
 )
@@ -46,7 +47,7 @@ type queue interface {
 // EventsOf returns the Scheduler's one queue for the type T, making it if need
 // be. Parallel code can only look up a queue that exists.
 func EventsOf[T any](s *Scheduler) *Events[T] {
-	key := reflect.TypeFor[T]()
+	key := core.KeyFor[T]()
 	if q, ok := s.queueOf[key]; ok {
 		return q.(*Events[T])
 	}
@@ -88,7 +89,7 @@ func (q *Events[T]) Send(v T) {
 func (q *Events[T]) SendTo(e registry.Entity, v T) {
 	q.mustBeAlone("SendTo")
 	last := q.subscribers.serial
-	for cb := q.subscribers.byEntity[e].first; cb != nil && cb.serial <= last; cb = cb.next {
+	for cb := q.subscribers.bySlot.Get(q.owner.core.Slot(core.ID(e))).first; cb != nil && cb.serial <= last; cb = cb.next {
 		if cb.live {
 			cb.f(e, v)
 		}
@@ -123,21 +124,44 @@ type sendCommand[T any] struct {
 	event T
 }
 
-func (c *sendCommand[T]) Apply(b *command.Buffer, _ *core.World, _ core.ID) error {
-	command.ResolveIn(b, &c.event)
-	c.queue.Send(c.event)
-	return nil
+func (c *sendCommand[T]) Apply(b *command.Buffer, w *core.World, _ core.ID) error {
+	err := c.queue.check(w)
+	if err == nil {
+		command.ResolveIn(b, &c.event)
+		c.queue.Send(c.event)
+	}
+	return err
 }
 
 type sendToCommand[T any] sendCommand[T]
 
-func (c *sendToCommand[T]) Apply(b *command.Buffer, _ *core.World, e core.ID) error {
-	command.ResolveIn(b, &c.event)
-	c.queue.SendTo(registry.Entity(e), c.event)
-	return nil
+func (c *sendToCommand[T]) Apply(b *command.Buffer, w *core.World, e core.ID) error {
+	err := c.queue.check(w)
+	if err == nil {
+		command.ResolveIn(b, &c.event)
+		c.queue.SendTo(registry.Entity(e), c.event)
+	}
+	return err
 }
 
 func (q *Events[T]) mustBeAlone(op string) {
+	if q.owner == nil || q.owner.core == nil || q.owner.core.Shared() {
+		q.refuse(op)
+	}
+}
+
+// check returns an error if a command for q is applied to another World.
+func (q *Events[T]) check(w *core.World) error {
+	if q.mustBeAlone("DeferSend"); q.owner.core != w {
+		return fmt.Errorf("system: a deferred %v: the queue belongs to a Scheduler of another World", reflect.TypeFor[T]())
+	}
+	return nil
+}
+
+func (q *Events[T]) refuse(op string) {
+	if q.owner == nil {
+		panic(fmt.Errorf("system: %s for %v: a zero Events cannot be used; get one from EventsOf", op, reflect.TypeFor[T]()))
+	}
 	if err := q.owner.alone(); err != nil {
 		panic(fmt.Errorf("system: %s for %v: %w", op, reflect.TypeFor[T](), err))
 	}
@@ -166,6 +190,9 @@ func (q *Events[T]) trim() {
 		if r == nil {
 			return true
 		}
+		if r.listed = r.isOpen; !r.listed {
+			return true
+		}
 		if r.next < oldestKept {
 			r.missed += oldestKept - r.next
 			r.next = oldestKept
@@ -190,17 +217,17 @@ type savedEvents[T any] struct {
 }
 
 type savedReader[T any] struct {
-	reader       *Reader[T]
+	reader       weak.Pointer[Reader[T]] // A snapshot that is reused must not keep it alive.
 	next, missed uint64
 }
 
 func (q *Events[T]) capture(reuse any) any {
-	saved := reused[savedEvents[T]](reuse)
-	saved.span, saved.events, saved.readers = q.span, emptied(saved.events), emptied(saved.readers)
+	saved := container.Reused[savedEvents[T]](reuse)
+	saved.span, saved.events, saved.readers = q.span, container.Emptied(saved.events), container.Emptied(saved.readers)
 	saved.start = q.end
 	for _, p := range q.readers {
-		if r := p.Value(); r != nil {
-			saved.readers = append(saved.readers, savedReader[T]{r, r.next, r.missed})
+		if r := p.Value(); r != nil && r.isOpen {
+			saved.readers = append(saved.readers, savedReader[T]{p, r.next, r.missed})
 			saved.start = min(saved.start, r.next)
 		}
 	}
@@ -224,12 +251,14 @@ func (q *Events[T]) restore(from any) {
 		*q.at(q.start + uint64(i)) = v
 	}
 	for _, p := range q.readers {
-		if r := p.Value(); r != nil {
+		if r := p.Value(); r != nil && r.isOpen {
 			r.next, r.missed = q.end, 0
 		}
 	}
 	for _, s := range saved.readers {
-		s.reader.next, s.reader.missed = s.next, s.missed
-		s.reader.open()
+		if r := s.reader.Value(); r != nil {
+			r.next, r.missed = s.next, s.missed
+			r.open()
+		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/container"
 	"github.com/muster/muster/internal/pool"
 	"github.com/muster/muster/registry"
 )
@@ -16,51 +16,69 @@ import (
 type group struct {
 	owner   *Scheduler
 	members []member
-	chain   int // the length of the longest line of members that wait in turn
+	users   map[registry.TypeID]*users
+	chain   int // This is the length of the longest line of members that wait in turn.
 	pool    pool.Group
 
-	mu    sync.Mutex
-	freed sync.Cond // broadcast when a member ends
-	first int       // every member before this one is taken
+	mu      sync.Mutex
+	freed   sync.Cond         // It is broadcast when a member ends.
+	blocked container.SkipSet // It marks the members that are taken, or have to wait.
+	untaken int
+}
+
+// users is the latest member that writes a type, and those that read it since.
+// A new member need wait for no others, since these wait for the rest.
+type users struct {
+	writer  []int // It has one element at most.
+	readers []int
 }
 
 type member struct {
 	*system
-	followers []int // later members that conflict with this one
-	leaders   int   // the number of earlier ones
-	depth     int   // the length of the longest line that ends here
+	followers []int // These later members wait for this one.
+	leaders   int   // It waits for this many.
+	depth     int   // This is the length of the longest line that ends here.
 
-	// For one run.
+	// These are for one run.
 	due       bool
 	taken     bool
-	waiting   int  // leaders that have not ended
-	abandoned bool // a leader failed, or was abandoned
+	waiting   int  // This many leaders have not ended.
+	abandoned bool // A leader failed, or was abandoned.
 }
 
 func newGroup(s *Scheduler) *group {
-	g := &group{owner: s}
+	g := &group{owner: s, users: map[registry.TypeID]*users{}}
 	g.freed.L = &g.mu
 	return g
 }
 
 func (g *group) add(sys *system) {
-	m := member{system: sys, depth: 1}
-	for i := range g.members {
-		if earlier := &g.members[i]; earlier.disturbs(sys) || sys.disturbs(earlier.system) {
-			earlier.followers = append(earlier.followers, len(g.members))
-			m.leaders++
-			m.depth = max(m.depth, earlier.depth+1)
+	self, m := len(g.members), member{system: sys, depth: 1}
+	follow := func(leaders []int) {
+		for _, i := range leaders {
+			if i == self {
+				continue
+			}
+			if leader := &g.members[i]; len(leader.followers) == 0 || leader.followers[len(leader.followers)-1] != self {
+				leader.followers = append(leader.followers, self)
+				m.leaders, m.depth = m.leaders+1, max(m.depth, leader.depth+1)
+			}
+		}
+	}
+	for i, id := range slices.Concat(sys.Reads, sys.Writes) {
+		if g.users[id] == nil {
+			g.users[id] = new(users)
+		}
+		u := g.users[id]
+		if follow(u.writer); i < len(sys.Reads) {
+			u.readers = append(u.readers, self)
+		} else {
+			follow(u.readers)
+			*u = users{writer: []int{self}}
 		}
 	}
 	g.members = append(g.members, m)
 	g.chain = max(g.chain, m.depth)
-}
-
-// disturbs reports whether sys writes a type that other uses.
-func (sys *system) disturbs(other *system) bool {
-	return slices.ContainsFunc(sys.Writes, func(id registry.TypeID) bool {
-		return slices.Contains(other.Reads, id) || slices.Contains(other.Writes, id)
-	})
 }
 
 func (g *group) run(b beat) (ran bool, err error) {
@@ -68,6 +86,7 @@ func (g *group) run(b beat) (ran bool, err error) {
 	for i := range g.members {
 		m := &g.members[i]
 		m.taken, m.waiting, m.abandoned = false, m.leaders, false
+		g.blocked.Put(i, m.leaders > 0)
 		if m.due = m.begin(b); m.due {
 			due++
 		}
@@ -98,11 +117,11 @@ func (g *group) share(lanes int) {
 	w.Share(false)
 	defer w.Unshare(false)
 	if lanes > 1 {
-		crowd := core.Attached[pool.Crowd](w)
-		crowd.Add(1)
-		defer crowd.Add(-1)
+		running := pool.RunningSystems(w)
+		running.Add(1)
+		defer running.Add(-1)
 	}
-	g.first = 0
+	g.untaken = len(g.members)
 	// Each system keeps its own panic, so the pool has none to add.
 	_ = g.pool.Run(lanes, lanes, g)
 }
@@ -130,21 +149,16 @@ func (g *group) work(m *member) {
 func (g *group) take() *member {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for {
-		for g.first < len(g.members) && g.members[g.first].taken {
-			g.first++
+	for ; g.untaken > 0; g.freed.Wait() {
+		if i := g.blocked.Next(0); i < len(g.members) {
+			m := &g.members[i]
+			m.taken, m.due = true, m.due && !m.abandoned
+			g.blocked.Set(i)
+			g.untaken--
+			return m
 		}
-		if g.first == len(g.members) {
-			return nil
-		}
-		for i := g.first; i < len(g.members); i++ {
-			if m := &g.members[i]; !m.taken && m.waiting == 0 {
-				m.taken, m.due = true, m.due && !m.abandoned
-				return m
-			}
-		}
-		g.freed.Wait()
 	}
+	return nil
 }
 
 // release lets the followers of m go on. A failure stops only them, so that
@@ -155,7 +169,9 @@ func (g *group) release(m *member) {
 	failed := m.abandoned || m.due && m.err != nil
 	for _, i := range m.followers {
 		f := &g.members[i]
-		f.waiting--
+		if f.waiting--; f.waiting == 0 {
+			g.blocked.Unset(i)
+		}
 		f.abandoned = f.abandoned || failed
 	}
 	g.freed.Broadcast()

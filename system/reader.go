@@ -3,7 +3,6 @@ package system
 import (
 	"iter"
 	"math"
-	"slices"
 	"weak"
 )
 
@@ -14,6 +13,7 @@ type Reader[T any] struct {
 	next   uint64
 	missed uint64
 	isOpen bool
+	listed bool // It is among the queue's readers, which drop it at the next Update if it is closed.
 }
 
 // NewReader returns a Reader of the events sent from now on.
@@ -25,8 +25,8 @@ func (q *Events[T]) NewReader() *Reader[T] {
 }
 
 func (r *Reader[T]) open() {
-	if !r.isOpen {
-		r.isOpen = true
+	if r.isOpen = true; !r.listed {
+		r.listed = true
 		r.queue.readers = append(r.queue.readers, weak.Make(r))
 	}
 }
@@ -35,6 +35,9 @@ func (r *Reader[T]) open() {
 // and those sent during the loop are left for the next Read.
 func (r *Reader[T]) Read() iter.Seq[T] {
 	return func(yield func(T) bool) {
+		if !r.isOpen {
+			return
+		}
 		q := r.queue
 		for end := q.end; r.isOpen && r.next < min(end, q.end); {
 			r.next++
@@ -52,8 +55,8 @@ func (r *Reader[T]) Missed() int { return int(min(r.missed, math.MaxInt)) }
 // Close stops the queue from keeping events for r, which then reads nothing.
 // It is optional: the same happens once r is garbage collected.
 func (r *Reader[T]) Close() {
-	q := r.queue
-	q.mustBeAlone("Close")
-	r.isOpen = false
-	q.readers = slices.DeleteFunc(q.readers, func(p weak.Pointer[Reader[T]]) bool { return p.Value() == r })
+	if r.queue != nil {
+		r.queue.mustBeAlone("Close")
+		r.isOpen = false
+	}
 }

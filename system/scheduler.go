@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime/pprof"
 	"slices"
 
@@ -27,7 +26,7 @@ type Scheduler struct {
 	checks  bool
 	fixed   [numPhases]bool
 	clock   clock
-	ledger  *ledger
+	memory  *memory
 
 	systems []*system // in running order
 	byName  map[string]*system
@@ -41,11 +40,11 @@ type Scheduler struct {
 	updater     *system // runs onUpdate
 	afterUpdate []*func()
 	queues      []queue
-	queueOf     map[reflect.Type]queue
+	queueOf     map[core.Key]queue
 }
 
 // NewScheduler returns a Scheduler with no systems. It holds no goroutines
-// between updates, and needs no closing.
+// between updates, and needs no closing: the World does not keep it alive.
 func NewScheduler(w *registry.World, opts ...Option) *Scheduler {
 	if w == nil {
 		panic(errors.New("system: NewScheduler: the World is nil"))
@@ -55,10 +54,10 @@ func NewScheduler(w *registry.World, opts ...Option) *Scheduler {
 		core:    (*core.World)(w),
 		ctx:     context.Background(),
 		workers: pool.Workers(0),
-		ledger:  ledgerOf((*core.World)(w)),
+		memory:  newMemory((*core.World)(w)),
 		clock:   clock{maxSteps: 8, scale: 1},
 		byName:  map[string]*system{},
-		queueOf: map[reflect.Type]queue{},
+		queueOf: map[core.Key]queue{},
 	}
 	for _, opt := range opts {
 		opt(s)
@@ -118,7 +117,7 @@ func (s *Scheduler) newSystem(spec Spec) *system {
 		query:   view.All(s.world, spec.Requires...),
 		labels:  pprof.WithLabels(s.ctx, pprof.Labels("phase", spec.Phase.String(), "system", spec.Name)),
 		enabled: true,
-		history: s.ledger.open(),
+		history: s.memory.open(),
 	}
 }
 
@@ -130,7 +129,7 @@ func (s *Scheduler) Remove(name string) error {
 		return err
 	}
 	delete(s.byName, name)
-	s.ledger.close(sys.history)
+	s.memory.close(sys.history, s.inSystems)
 	s.systems = slices.DeleteFunc(s.systems, func(other *system) bool { return other == sys })
 	s.replan = true
 	return nil
@@ -157,9 +156,17 @@ func (s *Scheduler) find(op, name string) (*system, error) {
 	return sys, nil
 }
 
+var errZeroScheduler = errors.New("system: a zero Scheduler cannot be used; make one with NewScheduler")
+
+func (s *Scheduler) mustExist() {
+	if s.core == nil {
+		panic(errZeroScheduler)
+	}
+}
+
 // alone returns an error if the caller may be running beside other code.
 func (s *Scheduler) alone() error {
-	if s.core.Shared() {
+	if s.mustExist(); s.core.Shared() {
 		return registry.ErrShared
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/muster/muster/internal/container"
 	"github.com/muster/muster/registry"
 )
 
@@ -35,7 +36,7 @@ var errMidFrame = errors.New("called from a system; call it between updates, or 
 // It overwrites and returns reuse, which may be nil. Once reuse is large enough,
 // the Scheduler's part allocates nothing. It panics if a system calls it.
 func (s *Scheduler) Snapshot(reuse *Snapshot) *Snapshot {
-	if s.inSystems {
+	if s.mustExist(); s.inSystems {
 		panic(fmt.Errorf("system: Snapshot: %w", errMidFrame))
 	}
 	snap := reuse
@@ -47,7 +48,7 @@ func (s *Scheduler) Snapshot(reuse *Snapshot) *Snapshot {
 		snap.owner, snap.queues = s, nil
 	}
 	snap.remainder, snap.scale = s.clock.remainder, s.clock.scale
-	snap.systems = emptied(snap.systems)
+	snap.systems = container.Emptied(snap.systems)
 	for _, sys := range s.systems {
 		snap.systems = append(snap.systems, savedSystem{sys, sys.enabled, sys.timer})
 	}
@@ -91,18 +92,4 @@ func (s *Scheduler) Restore(snap *Snapshot) error {
 		}
 	}
 	return nil
-}
-
-// reused returns old if it is a *T, and otherwise a new T.
-func reused[T any](old any) *T {
-	if p, ok := old.(*T); ok {
-		return p
-	}
-	return new(T)
-}
-
-// emptied returns s with no elements, having let go of what they pointed to.
-func emptied[T any](s []T) []T {
-	clear(s)
-	return s[:0]
 }

@@ -77,21 +77,18 @@ type Frame struct {
 
 // Entities yields the entities that have every type in the system's Requires.
 // With no Requires, that is every entity with a component.
-func (f *Frame) Entities() iter.Seq[registry.Entity] {
-	return func(yield func(registry.Entity) bool) { f.each(yield) }
-}
+func (f *Frame) Entities() iter.Seq[registry.Entity] { return f.query().Entities() }
 
-func (f *Frame) each(yield func(registry.Entity) bool) {
-	for e := range f.query().Entities() {
-		if !yield(e) {
-			return
-		}
+func (f *Frame) world() *registry.World {
+	if f.World == nil {
+		panic(errors.New("system: the Frame has no World; get one from Scheduler.Update, or set its World"))
 	}
+	return f.World
 }
 
 func (f *Frame) query() view.Query {
 	if f.system == nil {
-		return view.All(f.World)
+		return view.All(f.world())
 	}
 	return f.system.query
 }

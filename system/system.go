@@ -56,6 +56,7 @@ func (sys *system) begin(b beat) bool {
 	if !due {
 		return false
 	}
+	sys.discard() // A runtime.Goexit may have cut the last turn short.
 	sys.frame = Frame{
 		World:    sys.owner.world,
 		Delta:    delta,
@@ -77,7 +78,6 @@ func (sys *system) call() {
 		if !returned {
 			sys.err = pool.Recovered(recover())
 		}
-		sys.history.endRun()
 		region.End()
 	}()
 	sys.ran, sys.err = false, nil
@@ -97,11 +97,20 @@ func (sys *system) finish() error {
 	if sys.err == nil && sys.commands.Len() > 0 {
 		sys.apply()
 	}
-	if sys.err == nil {
+	if sys.history.known = true; sys.err == nil {
+		sys.history.commit()
 		return nil
 	}
-	sys.commands.Reset()
+	sys.discard()
 	return fmt.Errorf("system %q in %v: %w", sys.Name, sys.Phase, sys.err)
+}
+
+// discard drops a turn's commands, and leaves the changes that it read unseen.
+func (sys *system) discard() {
+	if sys.commands.Len() > 0 {
+		sys.commands.Reset()
+	}
+	sys.history.abandon()
 }
 
 func (sys *system) apply() {

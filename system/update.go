@@ -94,7 +94,7 @@ func (s *Scheduler) prepare() {
 	for _, q := range s.queues {
 		q.trim()
 	}
-	s.ledger.beginFrame()
+	s.memory.beginFrame()
 }
 
 func (s *Scheduler) makePlans() {

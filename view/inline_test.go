@@ -25,7 +25,7 @@ func TestFastPathsAreInlined(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "inlined.exe")
 	run("build", "-o", program, "./testdata/inlined")
 
-	loop := []string{"Exit", "Next", "Open", "renew", "settle"}
+	loop := []string{"close", "Next", "NextRows", "Open"}
 	call := regexp.MustCompile(`\sCALL (\S+)`)
 	for function, allowed := range map[string][]string{
 		"rows": loop, "rows8": loop, "each": loop, "chunks": loop,

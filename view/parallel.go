@@ -44,12 +44,18 @@ type worker struct {
 	_        [64]byte // keeps the next worker off this one's cache line
 }
 
-// spareSplits is attached to a World. There is a split for each loop that has
-// been open at the same time.
+var splits = core.NewKind[spareSplits]()
+
+// spareSplits holds a split for each parallel loop that has been open on a World
+// at the same time.
 type spareSplits struct {
+	core.Exempt
 	mu   sync.Mutex
 	list []*split
 }
+
+// Shrink implements core.Owner.
+func (p *spareSplits) Shrink(*core.World) { p.list = nil }
 
 func (p *spareSplits) get() *split {
 	p.mu.Lock()
@@ -74,7 +80,7 @@ func (p *spareSplits) put(s *split) {
 
 func parallel(sel core.Selection, workers int, commands *registry.Commands, v chunkVisitor) {
 	w := sel.World()
-	spare := core.Attached[spareSplits](w)
+	spare := splits.Of(w)
 	s := spare.get()
 	defer spare.put(s)
 	s.visitor = v
@@ -100,7 +106,7 @@ func (s *split) loop(sel core.Selection, workers int, outer *command.Buffer) {
 	// The World's check on Set during a split would also stop a system that
 	// runs beside this one, so then it covers only the types of this view.
 	w := sel.World()
-	strict := core.Attached[pool.Crowd](w).Load() == 0
+	strict := pool.RunningSystems(w).Load() == 0
 	w.Share(strict)
 	defer w.Unshare(strict)
 	sel.SplitColumns(1)

@@ -33,6 +33,9 @@ func Excluding(w *registry.World, types ...registry.TypeID) Query {
 	return query(w, clauses(make([]core.Term, 0, 16), core.Without, types))
 }
 
+// Everything selects every entity, those with no components included.
+func Everything(w *registry.World) Query { return query(w, nil) }
+
 func query(w *registry.World, terms []core.Term) Query {
 	return Query{(*core.World)(w).Select(terms, nil)}
 }
@@ -71,20 +74,16 @@ func (q Query) Without(types ...registry.TypeID) Query {
 func (q Query) Entities() iter.Seq[registry.Entity] {
 	return func(yield func(registry.Entity) bool) {
 		var c core.Cursor
-		for c.Open(q.sel); c.Next(); {
+		for c.OpenIDs(q.sel); c.NextRows(); {
 			w, keys, count := c.Stretch()
 			for i := 0; ; i++ {
 				if count--; !yield(registry.Entity(w.KeyID(keys, i))) {
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count <= w.Version() && !c.HasGathered(count) {
+					c.Left = count
+					break
 				}
 			}
 		}
@@ -108,7 +107,3 @@ func single(sel core.Selection, values []core.Pointer) (registry.Entity, error) 
 	}
 	return registry.Entity{}, ErrMany
 }
-
-// inline calls f, and so makes a function of any size inlinable; see its
-// namesake in package core.
-func inline(f func()) { f() }

@@ -28,7 +28,7 @@ func Of[A any](w *registry.World, filters ...Filter) View[A] {
 func (v View[A]) All() iter.Seq2[registry.Entity, *A] {
 	return func(yield func(registry.Entity, *A) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			w, keys, count := c.Stretch()
 			for i := 0; ; i++ {
@@ -36,15 +36,15 @@ func (v View[A]) All() iter.Seq2[registry.Entity, *A] {
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
 			}
 		}
 	}
@@ -163,7 +163,7 @@ func (r Row2[A, B]) Get() (*A, *B) { return r.a, r.b }
 func (v View2[A, B]) All() iter.Seq2[registry.Entity, Row2[A, B]] {
 	return func(yield func(registry.Entity, Row2[A, B]) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			w, keys, count := c.Stretch()
@@ -172,16 +172,17 @@ func (v View2[A, B]) All() iter.Seq2[registry.Entity, Row2[A, B]] {
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+					at1 = unsafe.Add(at1, stride1)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
-				at1 = unsafe.Add(at1, stride1)
 			}
 		}
 	}
@@ -291,7 +292,7 @@ func (r Row3[A, B, C]) Get() (*A, *B, *C) { return r.a, r.b, r.c }
 func (v View3[A, B, C]) All() iter.Seq2[registry.Entity, Row3[A, B, C]] {
 	return func(yield func(registry.Entity, Row3[A, B, C]) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
@@ -301,17 +302,19 @@ func (v View3[A, B, C]) All() iter.Seq2[registry.Entity, Row3[A, B, C]] {
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+					at1 = unsafe.Add(at1, stride1)
+					at2 = unsafe.Add(at2, stride2)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
+					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
-				at1 = unsafe.Add(at1, stride1)
-				at2 = unsafe.Add(at2, stride2)
 			}
 		}
 	}
@@ -424,7 +427,7 @@ func (r Row4[A, B, C, D]) Get() (*A, *B, *C, *D) { return r.a, r.b, r.c, r.d }
 func (v View4[A, B, C, D]) All() iter.Seq2[registry.Entity, Row4[A, B, C, D]] {
 	return func(yield func(registry.Entity, Row4[A, B, C, D]) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
@@ -435,18 +438,21 @@ func (v View4[A, B, C, D]) All() iter.Seq2[registry.Entity, Row4[A, B, C, D]] {
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+					at1 = unsafe.Add(at1, stride1)
+					at2 = unsafe.Add(at2, stride2)
+					at3 = unsafe.Add(at3, stride3)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
+					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
+					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
-				at1 = unsafe.Add(at1, stride1)
-				at2 = unsafe.Add(at2, stride2)
-				at3 = unsafe.Add(at3, stride3)
 			}
 		}
 	}
@@ -560,7 +566,7 @@ func (r Row5[A, B, C, D, E]) Get() (*A, *B, *C, *D, *E) { return r.a, r.b, r.c, 
 func (v View5[A, B, C, D, E]) All() iter.Seq2[registry.Entity, Row5[A, B, C, D, E]] {
 	return func(yield func(registry.Entity, Row5[A, B, C, D, E]) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
@@ -572,19 +578,23 @@ func (v View5[A, B, C, D, E]) All() iter.Seq2[registry.Entity, Row5[A, B, C, D, 
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+					at1 = unsafe.Add(at1, stride1)
+					at2 = unsafe.Add(at2, stride2)
+					at3 = unsafe.Add(at3, stride3)
+					at4 = unsafe.Add(at4, stride4)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
+					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
+					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
+					at4 = *(*core.Pointer)(unsafe.Add(row, 4*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
-				at1 = unsafe.Add(at1, stride1)
-				at2 = unsafe.Add(at2, stride2)
-				at3 = unsafe.Add(at3, stride3)
-				at4 = unsafe.Add(at4, stride4)
 			}
 		}
 	}
@@ -699,7 +709,7 @@ func (r Row6[A, B, C, D, E, F]) Get() (*A, *B, *C, *D, *E, *F) { return r.a, r.b
 func (v View6[A, B, C, D, E, F]) All() iter.Seq2[registry.Entity, Row6[A, B, C, D, E, F]] {
 	return func(yield func(registry.Entity, Row6[A, B, C, D, E, F]) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
@@ -712,20 +722,25 @@ func (v View6[A, B, C, D, E, F]) All() iter.Seq2[registry.Entity, Row6[A, B, C, 
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+					at1 = unsafe.Add(at1, stride1)
+					at2 = unsafe.Add(at2, stride2)
+					at3 = unsafe.Add(at3, stride3)
+					at4 = unsafe.Add(at4, stride4)
+					at5 = unsafe.Add(at5, stride5)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
+					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
+					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
+					at4 = *(*core.Pointer)(unsafe.Add(row, 4*core.GatheredColumn))
+					at5 = *(*core.Pointer)(unsafe.Add(row, 5*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
-				at1 = unsafe.Add(at1, stride1)
-				at2 = unsafe.Add(at2, stride2)
-				at3 = unsafe.Add(at3, stride3)
-				at4 = unsafe.Add(at4, stride4)
-				at5 = unsafe.Add(at5, stride5)
 			}
 		}
 	}
@@ -843,7 +858,7 @@ func (r Row7[A, B, C, D, E, F, G]) Get() (*A, *B, *C, *D, *E, *F, *G) {
 func (v View7[A, B, C, D, E, F, G]) All() iter.Seq2[registry.Entity, Row7[A, B, C, D, E, F, G]] {
 	return func(yield func(registry.Entity, Row7[A, B, C, D, E, F, G]) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
@@ -857,21 +872,27 @@ func (v View7[A, B, C, D, E, F, G]) All() iter.Seq2[registry.Entity, Row7[A, B, 
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+					at1 = unsafe.Add(at1, stride1)
+					at2 = unsafe.Add(at2, stride2)
+					at3 = unsafe.Add(at3, stride3)
+					at4 = unsafe.Add(at4, stride4)
+					at5 = unsafe.Add(at5, stride5)
+					at6 = unsafe.Add(at6, stride6)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
+					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
+					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
+					at4 = *(*core.Pointer)(unsafe.Add(row, 4*core.GatheredColumn))
+					at5 = *(*core.Pointer)(unsafe.Add(row, 5*core.GatheredColumn))
+					at6 = *(*core.Pointer)(unsafe.Add(row, 6*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
-				at1 = unsafe.Add(at1, stride1)
-				at2 = unsafe.Add(at2, stride2)
-				at3 = unsafe.Add(at3, stride3)
-				at4 = unsafe.Add(at4, stride4)
-				at5 = unsafe.Add(at5, stride5)
-				at6 = unsafe.Add(at6, stride6)
 			}
 		}
 	}
@@ -994,7 +1015,7 @@ func (r Row8[A, B, C, D, E, F, G, H]) Get() (*A, *B, *C, *D, *E, *F, *G, *H) {
 func (v View8[A, B, C, D, E, F, G, H]) All() iter.Seq2[registry.Entity, Row8[A, B, C, D, E, F, G, H]] {
 	return func(yield func(registry.Entity, Row8[A, B, C, D, E, F, G, H]) bool) {
 		var c core.Cursor
-		for c.Open(v.sel); c.Next(); {
+		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
@@ -1009,22 +1030,29 @@ func (v View8[A, B, C, D, E, F, G, H]) All() iter.Seq2[registry.Entity, Row8[A, 
 					c.Close()
 					return
 				}
-				if count <= w.Version() {
-					if count == c.Last {
-						break
-					}
-					if count = c.Renew(count); count == 0 {
-						break
-					}
+				if count > w.Version() {
+					at0 = unsafe.Add(at0, stride0)
+					at1 = unsafe.Add(at1, stride1)
+					at2 = unsafe.Add(at2, stride2)
+					at3 = unsafe.Add(at3, stride3)
+					at4 = unsafe.Add(at4, stride4)
+					at5 = unsafe.Add(at5, stride5)
+					at6 = unsafe.Add(at6, stride6)
+					at7 = unsafe.Add(at7, stride7)
+				} else if c.HasGathered(count) {
+					row := c.Gathered(count)
+					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
+					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
+					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
+					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
+					at4 = *(*core.Pointer)(unsafe.Add(row, 4*core.GatheredColumn))
+					at5 = *(*core.Pointer)(unsafe.Add(row, 5*core.GatheredColumn))
+					at6 = *(*core.Pointer)(unsafe.Add(row, 6*core.GatheredColumn))
+					at7 = *(*core.Pointer)(unsafe.Add(row, 7*core.GatheredColumn))
+				} else {
+					c.Left = count
+					break
 				}
-				at0 = unsafe.Add(at0, stride0)
-				at1 = unsafe.Add(at1, stride1)
-				at2 = unsafe.Add(at2, stride2)
-				at3 = unsafe.Add(at3, stride3)
-				at4 = unsafe.Add(at4, stride4)
-				at5 = unsafe.Add(at5, stride5)
-				at6 = unsafe.Add(at6, stride6)
-				at7 = unsafe.Add(at7, stride7)
 			}
 		}
 	}

@@ -17,7 +17,8 @@ import (
 // A Buffer is a list of commands. The zero value is empty.
 type Buffer struct {
 	ops      []op
-	lanes    []lane
+	lanes    map[core.Key]lane
+	used     []lane              // These lanes have commands.
 	made     map[core.ID]core.ID // by placeholder, during Apply
 	applying bool
 	sealed   bool
@@ -60,15 +61,29 @@ func (l *laneOf[A, C]) reset() {
 func Record[A any, C Command[A]](b *Buffer, entity core.ID, args A) {
 	b.mustBeOpen()
 	var l *laneOf[A, C]
-	for i := 0; i < len(b.lanes) && l == nil; i++ {
-		l, _ = b.lanes[i].(*laneOf[A, C])
+	for i := max(len(b.ops)-4, 0); i < len(b.ops) && l == nil; i++ { // Most loops repeat a few kinds of command.
+		l, _ = b.ops[i].lane.(*laneOf[A, C])
 	}
 	if l == nil {
-		l = new(laneOf[A, C])
-		b.lanes = append(b.lanes, l)
+		l = laneFor[A, C](b)
 	}
 	b.ops = append(b.ops, op{l, len(l.args), entity})
 	l.args = append(l.args, args)
+}
+
+// laneFor returns b's lane for a kind of command, and counts it as used.
+func laneFor[A any, C Command[A]](b *Buffer) *laneOf[A, C] {
+	l, ok := b.lanes[core.KeyFor[A]()].(*laneOf[A, C])
+	if !ok {
+		if l = new(laneOf[A, C]); b.lanes == nil {
+			b.lanes = map[core.Key]lane{}
+		}
+		b.lanes[core.KeyFor[A]()] = l
+	}
+	if len(l.args) == 0 {
+		b.used = append(b.used, l)
+	}
+	return l
 }
 
 var errSealed = errors.New("muster: a parallel loop must record in the Commands that its function is given")
@@ -101,11 +116,14 @@ func (b *Buffer) Append(src *Buffer, lo, hi int) {
 
 // Reset empties b and keeps its memory.
 func (b *Buffer) Reset() {
-	b.ops = b.ops[:0]
-	for _, l := range b.lanes {
+	// Clearing the map would cost as much as the most that it has ever held.
+	for i := 0; len(b.made) > 0 && i < len(b.ops); i++ {
+		delete(b.made, b.ops[i].entity)
+	}
+	for _, l := range b.used {
 		l.reset()
 	}
-	clear(b.made)
+	b.ops, b.used = b.ops[:0], b.used[:0]
 }
 
 // Apply runs every command in order, those recorded meanwhile too, and joins

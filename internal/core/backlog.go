@@ -3,6 +3,8 @@ package core
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/muster/muster/internal/container"
 )
 
 // A backlog is what the touched entities mean to one plan. It lets a loop that
@@ -10,57 +12,57 @@ import (
 // the entities that match from other tables, without looking at every change.
 // Each change is read once, by the first such loop after it.
 type backlog struct {
-	stamp atomic.Uint64 // the World's version when it was last brought up to date
+	stamp atomic.Uint64 // This was the World's version when it was last brought up to date.
 	mu    sync.Mutex
 
 	round              uint64
-	touched, retouched int       // how much of the World's lists it has read
-	gaps               []skipSet // for each of the plan's tables, by row
-	others             skipSet   // the entries of World.touched that are not strays
-	balance            int       // strays less gaps
+	touched, retouched int                 // It has read this much of the pending lists.
+	gaps               []container.SkipSet // These mark, for each of the plan's tables, the rows that no longer match.
+	notIncoming        container.SkipSet   // This marks entries of pending.touched.
+	balance            int                 // This is the incoming entities less the gaps.
 }
 
-// isStray reports whether a touched entity may match from a table that p lacks.
-func (p *plan) isStray(e *touch) bool {
+// isIncoming reports whether a touched entity may match from a table that p lacks.
+func (p *plan) isIncoming(e *touch) bool {
 	return p.fits[e.from].verdict == no && p.fits[e.to].verdict != no
 }
 
 // catchUp brings the backlog of an up-to-date plan up to date. It is safe among readers.
 func (p *plan) catchUp(w *World) {
 	b := &p.backlog
-	if b.stamp.Load() == w.version {
+	if b.stamp.Load() == w.loops.version {
 		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.stamp.Load() == w.version {
+	if b.stamp.Load() == w.loops.version {
 		return
 	}
-	if b.round != w.round {
+	if b.round != w.pending.round {
 		for i := range b.gaps {
-			b.gaps[i].clear()
+			b.gaps[i].Clear()
 		}
-		b.others.clear()
-		b.round, b.touched, b.retouched, b.balance = w.round, 0, 0, 0
+		b.notIncoming.Clear()
+		b.round, b.touched, b.retouched, b.balance = w.pending.round, 0, 0, 0
 	}
 	for len(b.gaps) < len(p.tables) {
-		b.gaps = append(b.gaps, skipSet{})
+		b.gaps = append(b.gaps, container.SkipSet{})
 	}
-	for ; b.touched < len(w.touched); b.touched++ {
-		b.balance++ // as a stray, until read says otherwise
+	for ; b.touched < len(w.pending.touched); b.touched++ {
+		b.balance++ // It counts as incoming until read says otherwise.
 		p.read(w, b.touched)
 	}
-	for ; b.retouched < len(w.retouched); b.retouched++ {
-		p.read(w, int(w.retouched[b.retouched]))
+	for ; b.retouched < len(w.pending.retouched); b.retouched++ {
+		p.read(w, int(w.pending.retouched[b.retouched]))
 	}
-	b.stamp.Store(w.version)
+	b.stamp.Store(w.loops.version)
 }
 
 func (p *plan) read(w *World, entry int) {
-	b, e := &p.backlog, &w.touched[entry]
-	b.balance -= b.others.put(entry, !p.isStray(e))
+	b, e := &p.backlog, &w.pending.touched[entry]
+	b.balance -= b.notIncoming.Put(entry, !p.isIncoming(e))
 	if p.fits[e.from].verdict != no {
-		info := w.info[e.from]
-		b.balance -= b.gaps[p.fits[info.main].place].put(info.offset+int(e.row), p.fits[e.to].verdict == no)
+		info := w.tables.info[e.from]
+		b.balance -= b.gaps[p.fits[info.main].place].Put(info.offset+int(e.row), p.fits[e.to].verdict == no)
 	}
 }

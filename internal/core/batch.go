@@ -1,6 +1,9 @@
 package core
 
-import "github.com/muster/muster/archetype"
+import (
+	"github.com/muster/muster/archetype"
+	"github.com/muster/muster/internal/entity"
+)
 
 // Each batch operation means a loop over the Selection that makes one change
 // for each entity. Where nothing could tell the difference, it works on whole
@@ -10,13 +13,13 @@ import "github.com/muster/muster/archetype"
 // there are such tables and their rows are free to move.
 func (s Selection) wholeTables() ([]*archetype.Table, bool) {
 	p := s.plan()
-	return p.tables, p.rowClauses == nil && s.query.w.depth.Load() == 0
+	return p.tables, p.rowClauses == nil && !s.query.w.loops.open()
 }
 
 // each counts the matching entities for which f returns true.
 func (s Selection) each(f func(ID) bool) (n int) {
 	var c Cursor
-	c.Open(s)
+	c.OpenIDs(s)
 	defer c.Close()
 	c.each(func(id ID) bool {
 		if f(id) {
@@ -36,7 +39,7 @@ func (s Selection) DestroyAll() (n int) {
 	}
 	for _, t := range tables {
 		n += t.Len()
-		w.freeSlots(t.Keys())
+		w.entities.FreeAll(t.Keys(), w.release)
 		t.Clear()
 	}
 	return n
@@ -45,39 +48,19 @@ func (s Selection) DestroyAll() (n int) {
 // mayReact reports whether destroying the rows of some tables could run user
 // code, log a change or destroy anything else.
 func (w *World) mayReact(tables []*archetype.Table) bool {
-	tied := len(w.disposers) > 0 || len(w.dying) > 0
-	for _, t := range w.relations {
-		tied = tied || t.relation.cascade
-	}
+	flagsMatter := w.mayRunCallbacks() || w.relations.cascades || len(w.hooks.dying) > 0
 	for _, t := range tables {
-		if w.wary && t.Len() > 0 && w.waryTypes(t.Keys()[0]) != nil {
+		if w.types.watchRemovals && t.Len() > 0 && w.tables.watchersOf(t.ID()) != nil {
 			return true
 		}
-		for i := 0; tied && i < t.Len(); i++ {
-			if w.records[t.Keys()[i]].state&(flagTied|flagDying) != 0 {
+		for i := 0; flagsMatter && i < t.Len(); i++ {
+			slot := t.Keys()[i]
+			if w.entities.At(slot).State&entity.FlagMask != 0 && (w.isDying(slot) || w.destroyReacts(slot, false)) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-// freeSlots frees the slots of a table's rows, the last first, so that the
-// next entities take them in the same order.
-func (w *World) freeSlots(slots []uint32) {
-	place := len(w.free)
-	w.prepareFree(len(slots))
-	w.free = w.free[:place+len(slots)]
-	free := w.free[place:]
-	for i := range free {
-		slot := slots[len(slots)-1-i]
-		r := w.recordAt(slot)
-		if r.state&flagMask != 0 {
-			w.strip(slot)
-		}
-		r.id, r.row, r.state = MakeID(0, uint64(^slot)), uint32(place+i), flagFree
-		free[i] = slot
-	}
 }
 
 // PutAll gives the matching entities a clone of the value at src. Those that
@@ -109,9 +92,8 @@ func (t *Type) PutClone(id ID, src Pointer) bool {
 	if p == nil {
 		return false
 	}
-	if t.layout.Copy(p, src); t.detach != nil {
-		t.detach(p)
-	}
+	t.layout.Copy(p, src)
+	t.unshare(p)
 	t.Wrote(id, added)
 	return true
 }
@@ -140,20 +122,20 @@ func (t *Type) fill(table *archetype.Table, first int, src Pointer) {
 // moveAll toggles t for every row of a table, and returns where they went.
 func (t *Type) moveAll(from *archetype.Table) (to *archetype.Table, first int) {
 	w := t.w
-	e := w.toggle(from.ID(), t)
+	e := w.tables.toggle(from.ID(), t)
 	w.grow(e.To, from.Len())
 	if e.To.Len() == 0 && e.To.Cap() < from.Cap() && 2*from.Len() >= from.Cap() {
-		w.resize(e.To, from.Cap())
+		w.tables.resize(e.To, from.Cap())
 	}
 	if e.Swap() {
-		w.rebase(from)
-		w.rebase(e.To)
+		w.tables.rebase(from)
+		w.tables.rebase(e.To)
 	} else {
 		first = e.MoveTail(from.Len())
 	}
 	id := e.To.ID()
 	for i, slot := range e.To.Keys()[first:] {
-		w.recordAt(slot).put(id, first+i)
+		w.entities.At(slot).Put(id, first+i)
 	}
 	return e.To, first
 }

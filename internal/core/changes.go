@@ -1,178 +1,169 @@
 package core
 
 import (
-	"iter"
-	"math"
-	"slices"
-	"sort"
 	"sync"
 	"sync/atomic"
+
+	"github.com/muster/muster/internal/container"
+	"github.com/muster/muster/internal/core/changelog"
 )
 
-// A ChangeKind is one of the lists that a tracked type keeps.
-type ChangeKind int
-
-// The kinds of change. An addition is in the Changed list too.
-const (
-	Added ChangeKind = iota
-	Changed
-	Removed
-	changeKinds
-)
-
-// A changeLog lists changes in order of tick. An entity's earlier entries are
-// dropped when the log fills, so its size follows the number of entities.
-type changeLog struct {
-	entries []change
-	latest  paged[uint32] // by slot: its last entry plus one, perhaps out of date
-	forgot  uint64        // entries up to this tick can go
-	readers atomic.Int32
-	writing sync.Mutex // held to append while the World is shared
+// changeSet owns the logs of the tracked types, and the clock that they share.
+type changeSet struct {
+	tick    atomic.Uint64
+	tracked []*Type // They are in the order in which they became tracked.
+	// removalsWanted is nil while nobody reads removals; see World.KeepRemovals.
+	removalsWanted func() bool
 }
 
-type change struct {
-	id         ID
-	tick, next uint64 // next is the tick of the entity's following entry
-	slot       uint32
+// typeChanges is what one tracked type has recorded.
+type typeChanges struct {
+	log      changelog.Log
+	removals changelog.Removals
+	compared bool
+	writing  sync.Mutex // This is held to write to the log while the World is shared.
 }
 
 // NextTick ends the current tick and returns it. Changes so far carry that
 // tick or an earlier one, and later changes a later one. Ticks start at 1.
-func (w *World) NextTick() uint64 { return w.tick.Add(1) - 1 }
+func (w *World) NextTick() uint64 { return w.changes.tick.Add(1) - 1 }
+
+// Tick returns the current tick.
+func (w *World) Tick() uint64 { return w.changes.tick.Load() }
+
+// Tracked returns the tracked types. The slice is the World's own.
+func (w *World) Tracked() []*Type { return w.changes.tracked }
 
 // IsTracked reports whether t records its changes.
-func (t *Type) IsTracked() bool { return t.logs != nil }
+func (t *Type) IsTracked() bool { return t.changes != nil }
 
-// track starts recording, with every present value counted as added.
-func (t *Type) track() {
-	t.logs = new([changeKinds]changeLog)
-	t.observersChanged()
-	t.logAll(Added)
-	t.logAll(Changed)
+// KeepRemovals makes tracked types record their removals, which the caller must
+// see forgotten. Before a list of them grows, the World asks whether they are
+// still wanted. With nil it drops them, and records no more.
+func (w *World) KeepRemovals(wanted func() bool) {
+	if w.changes.removalsWanted = wanted; wanted == nil {
+		for _, t := range w.changes.tracked {
+			t.changes.removals = changelog.Removals{}
+		}
+	}
 }
 
-// logAll records a change for every entity that has t.
-func (t *Type) logAll(kind ChangeKind) {
-	for id := range t.Holders().IDs() {
-		t.log(kind, t.w.Slot(id))
+// track makes t record its changes, with every present value counted as added.
+func (s *changeSet) track(t *Type, compared bool) {
+	if t.changes == nil {
+		t.changes = new(typeChanges)
+		s.tracked = append(s.tracked, t)
+		t.observersChanged()
+		t.logHolders()
+	}
+	t.changes.compared = t.changes.compared || compared && t.size > 0
+}
+
+func (t *Type) logHolders() {
+	var c Cursor
+	for c.Open(t.holders()); c.Next(); {
+		for _, slot := range c.Slots() {
+			t.logWrite(slot, true)
+		}
 	}
 }
 
 // MarkChanged records a change to an entity's value, and reports whether the
 // entity has one. For a type that is not tracked it records nothing.
 func (t *Type) MarkChanged(id ID) bool {
+	t.mustExist()
 	slot := t.w.changeable(id)
 	if slot == 0 || !t.has(slot) {
 		return false
 	}
-	t.beforeWrite("MarkChanged", id)
-	t.log(Changed, slot)
+	t.beforeWrite("MarkChanged", slot)
+	t.logWrite(slot, false)
 	return true
 }
 
 func (t *Type) logWrite(slot uint32, added bool) {
-	if added {
-		if t.hooks[OnAdd] != nil {
-			t.unannounced.set(int(slot))
-		}
-		t.log(Added, slot)
-	}
-	t.log(Changed, slot)
-}
-
-func (t *Type) log(kind ChangeKind, slot uint32) {
-	// Only a scheduler reads removals and lets go of them, and it carries a Part.
-	if t.logs != nil && (kind != Removed || len(t.w.parts) > 0) {
-		t.append(kind, slot)
+	switch c, w := t.changes, t.w; {
+	case c == nil:
+	case added:
+		c.log.Add(slot, w.Tick())
+	case w.Shared():
+		c.writing.Lock()
+		c.log.Change(slot, w.Tick())
+		c.writing.Unlock()
+	default:
+		c.log.Change(slot, w.Tick())
 	}
 }
 
-func (t *Type) append(kind ChangeKind, slot uint32) {
-	log, id, tick := &t.logs[kind], t.w.records[slot].id, t.w.tick.Load()
-	if t.w.Shared() {
-		log.writing.Lock()
-		defer log.writing.Unlock()
+func (t *Type) logRemoval(slot uint32) {
+	if t.changes != nil {
+		t.changes.log.Drop(slot)
+		t.keepRemoval(slot)
 	}
-	latest := log.latest.at(slot)
-	if i := int(*latest) - 1; i >= 0 && i < len(log.entries) && log.entries[i].id == id {
-		if log.entries[i].tick == tick {
-			return
-		}
-		log.entries[i].next = tick
-	}
-	if len(log.entries) == cap(log.entries) && log.readers.Load() == 0 {
-		t.compact(kind)
-		log.entries = slices.Grow(log.entries, len(log.entries))
-	}
-	log.entries = append(log.entries, change{id, tick, math.MaxUint64, slot})
-	*latest = uint32(len(log.entries))
 }
 
-func (t *Type) compact(kind ChangeKind) {
-	log, tick := &t.logs[kind], t.w.tick.Load()
-	kept := log.entries[:0]
-	for _, c := range log.entries {
-		if c.next >= tick && c.tick > log.forgot && (kind == Removed || t.w.Slot(c.id) == c.slot) {
-			kept = append(kept, c)
-			*log.latest.at(c.slot) = uint32(len(kept))
-		}
+func (t *Type) keepRemoval(slot uint32) {
+	w, removals := t.w, &t.changes.removals
+	if wanted := w.changes.removalsWanted; wanted != nil && (!removals.Full() || wanted()) {
+		removals.Add(w.IDAt(slot), w.Tick())
 	}
-	log.entries = kept
 }
 
-// Changes yields, once each and oldest change first, the entities with a change
-// whose tick is over after and at most upTo. For Added and Changed it yields
-// only those that still have t. It counts as a loop.
-func (t *Type) Changes(kind ChangeKind, after, upTo uint64) iter.Seq[ID] {
-	return func(yield func(ID) bool) { t.eachChange(kind, after, upTo, yield) }
+// Log returns the log of a tracked type, for its readers to merge.
+func (t *Type) Log() *changelog.Log { return &t.changes.log }
+
+// Removals returns the removals of a tracked type, for its readers to forget.
+func (t *Type) Removals() *changelog.Removals { return &t.changes.removals }
+
+// Clear implements Owner. Every component that goes counts as removed.
+func (s *changeSet) Clear(*World) {
+	for _, t := range s.tracked {
+		t.changes.log.EachHolder(t.keepRemoval)
+		t.changes.log.Clear()
+	}
 }
 
-func (t *Type) eachChange(kind ChangeKind, after, upTo uint64, yield func(ID) bool) {
-	if t.logs == nil {
-		return
+// Shrink implements Owner.
+func (s *changeSet) Shrink(*World) {
+	for _, t := range s.tracked {
+		t.changes.log.Shrink()
+		t.changes.removals.Shrink()
 	}
-	t.noteAccess(false)
-	w, log := t.w, &t.logs[kind]
-	hold := w.Enter()
-	defer w.Exit(hold)
-	log.readers.Add(1)
-	defer log.readers.Add(-1)
-	after = max(after, log.forgot)
-	end := len(log.entries)
-	for i := sort.Search(end, func(i int) bool { return log.entries[i].tick > after }); i < end; i++ {
-		c := &log.entries[i]
-		if c.tick > upTo {
-			return
+}
+
+type savedChanges struct {
+	tick  uint64
+	types []*typeChanges
+}
+
+// Capture implements Owner.
+func (s *changeSet) Capture(_ *World, reuse any) any {
+	saved := container.Reused[savedChanges](reuse)
+	saved.tick = s.tick.Load()
+	for i, t := range s.tracked {
+		if i == len(saved.types) {
+			saved.types = append(saved.types, new(typeChanges))
 		}
-		if c.next <= upTo {
-			continue
-		}
-		if kind != Removed && (w.Slot(c.id) != c.slot || !t.has(c.slot)) {
-			continue
-		}
-		if !yield(c.id) || !w.Resume(hold) {
-			return
+		saved.types[i].copyFrom(t.changes)
+	}
+	return saved
+}
+
+// Restore implements Owner. A type that was not tracked then starts again.
+func (s *changeSet) Restore(_ *World, from any) {
+	saved := from.(*savedChanges)
+	s.tick.Store(saved.tick)
+	for i, t := range s.tracked {
+		if i < len(saved.types) {
+			t.changes.copyFrom(saved.types[i])
+		} else {
+			t.changes.copyFrom(new(typeChanges))
+			t.logHolders()
 		}
 	}
 }
 
-// ForgetRemovals lets go of the removals up to a tick, which everyone has seen.
-func (t *Type) ForgetRemovals(upTo uint64) {
-	if t.logs != nil {
-		t.logs[Removed].forgot = max(t.logs[Removed].forgot, upTo)
-	}
-}
-
-// RemovalsAfter returns the number of recorded removals with a later tick.
-func (t *Type) RemovalsAfter(tick uint64) int {
-	if t.logs == nil {
-		return 0
-	}
-	entries := t.logs[Removed].entries
-	return len(entries) - sort.Search(len(entries), func(i int) bool { return entries[i].tick > tick })
-}
-
-func (l *changeLog) copyFrom(src *changeLog) {
-	l.entries, l.forgot = append(l.entries[:0], src.entries...), src.forgot
-	l.latest.copyFrom(&src.latest)
+func (c *typeChanges) copyFrom(src *typeChanges) {
+	c.log.CopyFrom(&src.log)
+	c.removals.CopyFrom(&src.removals)
 }

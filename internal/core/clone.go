@@ -1,5 +1,7 @@
 package core
 
+import "github.com/muster/muster/internal/core/links"
+
 // Clone makes an entity with clones of another's components and outgoing
 // links, under the same parent. It returns the zero ID for a dead one.
 func (w *World) Clone(original ID) ID {
@@ -8,44 +10,52 @@ func (w *World) Clone(original ID) ID {
 		return ID{}
 	}
 	w.prepareIDs("Clone", 1)
-	id, _ := w.issue(w.admit(w.tables[w.info[w.shapeOf(from)].main], 1))
-	slot := uint32(id.Lo())
+	id := w.issue(w.admit(w.tables.all[w.tables.info[w.tableOf(from)].main], 1))
+	slot := id.Home()
 	types := w.AppendTypes(make([]*Type, 0, 32), original)
 	for _, t := range types {
-		if t.sparse {
-			t.insert(slot)
-		}
-		t.layout.Copy(t.At(slot), t.At(from))
-		t.logWrite(slot, true)
+		t.layout.Copy(t.ValueToWrite(slot), t.At(from))
+		t.NoteWrite(slot, true)
+	}
+	if w.entities.At(from).State&flagTied != 0 {
+		w.cloneTies(from, slot)
 	}
 	for _, t := range types {
 		if t.detach != nil {
 			t.detach(t.At(slot))
 		}
 	}
-	if w.records[from].state&flagTied != 0 {
-		// A parent or target that is being destroyed takes no new link.
-		_ = w.SetParent(id, w.Parent(original))
-		for _, t := range w.relations {
-			t.cloneLinks(original, id)
+	for _, t := range w.appendHeld(types[:0], from) {
+		if t.relation != nil {
+			t.cloneLinks(from, slot)
 		}
 	}
-	hold := w.Enter()
-	defer w.Exit(hold)
-	for i := 0; i < len(types) && !w.Voided(hold); i++ {
-		types[i].runWriteHooks(id, true)
-	}
+	w.Announce()
 	return id
 }
 
-func (t *Type) cloneLinks(original, clone ID) {
-	r := t.relation
-	t.EachLink(original, false, func(target ID, value Pointer) bool {
-		if p, err := t.Link(clone, target); err == nil {
-			if r.layout.Copy(p, value); r.detach != nil {
-				r.detach(p)
-			}
+func (w *World) isDying(slot uint32) bool { return w.entities.At(slot).State&flagDying != 0 }
+
+// cloneTies and cloneLinks leave out a parent or target that is being destroyed.
+func (w *World) cloneTies(from, to uint32) {
+	w.Tie(to)
+	if parent := w.family.Parent(from); parent != 0 && !w.isDying(parent) {
+		w.Attach(to, parent)
+	}
+	for _, j := range w.joined.all() {
+		if j.entities != nil {
+			j.entities.Clone(from, to)
 		}
-		return true
-	})
+	}
+}
+
+func (t *Type) cloneLinks(from, to uint32) {
+	r := t.relation
+	for l := r.First(from, links.Source); l != 0; l = r.Next(l, links.Source) {
+		if target := r.Slot(l, links.Target); !t.w.isDying(target) {
+			twin := t.addLink(to, target)
+			r.SetValue(twin, r.Value(l))
+			t.unshare(r.Value(twin))
+		}
+	}
 }

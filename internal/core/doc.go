@@ -2,28 +2,37 @@
 // typed shells over it: registry.World, Entity and Component convert to
 // [World], [ID] and [Type].
 //
-// An id holds its slot, so finding a value takes one record and one column:
+// An id names its slot, so finding a value takes one record and one column:
 //
 //	id [ key | counter | slot ]
 //	                       |
 //	records  [ id | row | table, flags ]
 //	                 |      |
-//	Type.bases[table] + row * size
+//	         bases[table] + row * size
 //
 // While a loop is open no value moves. A change then takes effect in the
-// records at once, and the row follows when the outermost loop ends:
+// records at once, and the row follows when the outermost loop ends.
 //
-//	record [ id | entry | no table ]      table keys [ 4 | mark+entry | 9 ]
-//	                |                                         |
-//	touched  [ id | slot | row | from | to | stash ] <--------+
+// # State
 //
-// By task:
+// Each kind of state has one owner, and Reset, Shrink, Snapshot and Restore walk
+// the list of them (owner.go, reset.go, snapshot.go). Those that need nothing
+// from the World are packages: entity, links, dispose and changelog. The others
+// are in typeset.go, tables.go, sparse.go, relation.go, resource.go, changes.go,
+// hooks.go, pending.go, loops.go and query.go.
 //
-//   - Entities: slots.go, adopt.go, destroy.go, clone.go
-//   - Types and values: types.go, register.go, get.go, change.go, shape.go
-//   - Loops: loop.go, pending.go, settle.go
-//   - Queries: query.go, plan.go, backlog.go, cursor.go, stretch.go,
-//     scan.go, sieve.go, batch.go
-//   - Links: links.go, hierarchy.go, relation.go
-//   - The whole World: reset.go, snapshot.go
+// # Changes
+//
+// These call the owners directly: create.go, bundle.go, clone.go, addremove.go,
+// bundlechange.go, destroy.go, parents.go, batch.go and settle.go. Their hooks
+// run through arrivals.go and removals.go.
+//
+// # Loops
+//
+// A query has a plan (plan.go, backlog.go). A Cursor takes whole tables
+// (cursor.go) or looks for candidates (scan.go), which it may have to sift
+// (gather.go, block.go). rows.go has its protocol with a row loop. Links and
+// change lists have loops of their own, in walk.go and changereader.go.
+//
+// docs/architecture.md has a glossary, and the steps to add a kind of state.
 package core

@@ -2,21 +2,21 @@ package core
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/muster/muster/archetype"
+	"github.com/muster/muster/internal/core/links"
 )
 
-// What a save reads of a World. Inside a loop, every list here is in the order
-// that it will have once the World has settled, so the functions that work that
-// out follow settle step by step.
+// This file has what a save reads of a World.
 
 // A Group is some entities that have the same table components.
 type Group struct {
 	Types []*Type
 	Slots []uint32
 
-	table *archetype.Table // nil unless Slots are its rows from row on
+	table *archetype.Table // It is nil unless Slots are its rows from row on.
 	row   int
 }
 
@@ -31,124 +31,118 @@ func (g *Group) Base(t *Type) Pointer {
 
 func (w *World) groupOf(table uint32) Group {
 	var g Group
-	for id := range w.tables[table].Mask().All() {
-		g.Types = append(g.Types, w.types[id])
+	for id := range w.tables.all[table].Mask().All() {
+		g.Types = append(g.Types, w.types.all[id])
 	}
 	return g
 }
 
+// An Order is the order of iteration that a World has once it has settled.
+type Order struct {
+	w    *World
+	keys *World // This is w or, if that has pending work, a settled copy of its keys.
+}
+
+// Order returns the World's Order, which is good until the next structural change.
+func (w *World) Order() Order {
+	w.mustExist()
+	if !w.loops.dirty {
+		return Order{w, w}
+	}
+	keys := w.copyKeys()
+	keys.settle()
+	return Order{w, keys}
+}
+
+// copyKeys returns a World with the entities, rows and pending work of w, in
+// which every type has size zero.
+func (w *World) copyKeys() *World {
+	twin, nothing := NewWorld(0, 0, MaxEntities), reflect.TypeFor[struct{}]()
+	twin.entities.CopyFrom(&w.entities)
+	for _, t := range w.Types() {
+		if bare := twin.newType(0, nothing, nothing); t.sparse {
+			twin.sparse.add(bare)
+			for cell := range t.set.Cells() {
+				if key := t.set.Keys(cell)[0]; key&marked == 0 {
+					bare.set.Insert(key)
+				} else {
+					bare.set.Insert(0) // No entity has slot 0.
+					bare.set.Vacate(cell, key&^marked)
+				}
+			}
+		}
+	}
+	for _, table := range w.Tables() {
+		if table.ID() != rootTable {
+			twin.tables.graph.Spare(table.Mask())
+			twin.tables.noteTables()
+		}
+		info, rows := twin.tables.info[table.ID()], twin.tables.all[table.ID()]
+		info.main, info.spill = w.tables.info[table.ID()].main, w.tables.info[table.ID()].spill
+		rows.Resize(table.Len())
+		copy(rows.Extend(table.Len()), table.Keys())
+	}
+	twin.tables.setOrder(w.tables.order)
+	twin.pending.copyWork(&w.pending)
+	for i := range twin.pending.touched {
+		twin.pending.touched[i].stash = 0
+	}
+	return twin
+}
+
 // Groups returns a Group for each table in order of iteration, empty ones too.
 // The slots may be the World's own.
-func (w *World) Groups() []Group {
-	list := groupList{w: w, places: make(map[uint32]int, len(w.order))}
-	for _, id := range w.order {
-		g := list.of(id)
-		g.table, g.Slots = w.tables[id], w.tables[id].Keys()
-		for spill := w.info[id].spill; spill != 0 && w.tables[spill].Len() > 0; spill = w.info[spill].spill {
-			g.Slots = append(g.own(), w.tables[spill].Keys()...)
+func (o Order) Groups() (groups []Group) {
+	for _, id := range o.keys.tables.order {
+		g := o.w.groupOf(id)
+		if g.Slots = o.keys.tables.all[id].Keys(); o.keys == o.w {
+			g.table = o.w.tables.all[id]
+		}
+		// Nothing leads to a table that names a type which has since become sparse.
+		if !slices.ContainsFunc(g.Types, (*Type).IsSparse) {
+			groups = append(groups, g)
 		}
 	}
-	for _, id := range w.grown {
-		list.of(id)
-	}
-	list.moveTouched()
-	// Nothing leads to a table that names a type which has since become sparse.
-	return slices.DeleteFunc(list.groups, func(g Group) bool { return slices.ContainsFunc(g.Types, (*Type).IsSparse) })
-}
-
-// GroupsOf sorts live entities into Groups, and otherwise keeps their order.
-func (w *World) GroupsOf(slots []uint32) []Group {
-	list := groupList{w: w, places: map[uint32]int{}}
-	for _, slot := range slots {
-		g := list.of(w.shapeOf(slot))
-		g.Slots = append(g.Slots, slot)
-	}
-	return list.groups
-}
-
-// own returns the slots, which it first copies if they are a table's.
-func (g *Group) own() []uint32 {
-	if g.table != nil {
-		g.table, g.Slots = nil, slices.Clone(g.Slots)
-	}
-	return g.Slots
-}
-
-type groupList struct {
-	w      *World
-	groups []Group
-	places map[uint32]int // by table
-}
-
-// of returns the Group of a table, which it adds if need be. The pointer is
-// good until the next call.
-func (l *groupList) of(table uint32) *Group {
-	table = l.w.info[table].main
-	place, ok := l.places[table]
-	if !ok {
-		place = len(l.groups)
-		l.places[table] = place
-		l.groups = append(l.groups, l.w.groupOf(table))
-	}
-	return &l.groups[place]
-}
-
-func (l *groupList) moveTouched() {
-	w := l.w
-	rows := make([]int, len(w.touched))
-	for i, e := range w.touched {
-		rows[i] = w.info[e.from].offset + int(e.row)
-	}
-	for i, e := range slices.Backward(w.touched) {
-		from := l.of(e.from)
-		keys, row := from.own(), rows[i]
-		if e.to == w.info[e.from].main {
-			keys[row] = e.slot
-			continue
-		}
-		last := len(keys) - 1
-		if keys[row], from.Slots = keys[last], keys[:last]; keys[row]&marked != 0 {
-			rows[keys[row]&^marked] = row
-		}
-		if e.to != 0 {
-			to := l.of(e.to)
-			to.Slots = append(to.own(), e.slot)
-		}
-	}
+	return groups
 }
 
 // Members returns the slots in a sparse type's set, in order of iteration.
-func (t *Type) Members() []uint32 {
-	keys := make([]uint32, 0, t.set.Cells())
-	for len(keys) < t.set.Cells() {
-		keys = append(keys, t.set.Keys(len(keys))...)
-	}
-	for i := len(t.w.vacated) - 1; len(keys) > t.set.Len(); i-- {
-		v := &t.w.vacated[i]
-		if v.typ != t.id {
-			continue
-		}
-		for len(keys) > int(v.cell) && keys[len(keys)-1]&marked != 0 {
-			keys = keys[:len(keys)-1]
-		}
-		if last := len(keys) - 1; int(v.cell) < last {
-			keys[v.cell], keys = keys[last], keys[:last]
-		}
+func (o Order) Members(t *Type) []uint32 {
+	set := &o.keys.types.all[t.id].set
+	keys := make([]uint32, 0, set.Cells())
+	for len(keys) < set.Cells() {
+		keys = append(keys, set.Keys(len(keys))...)
 	}
 	return keys
 }
 
-// EachSparseType calls f with each sparse type and relation that the entity in
-// a slot has.
-func (w *World) EachSparseType(slot uint32, f func(*Type)) {
-	w.eachSparse(slot, func(t *Type) bool {
-		f(t)
-		return true
-	})
+// GroupsOf sorts live entities into Groups, and otherwise keeps their order.
+func (w *World) GroupsOf(slots []uint32) (groups []Group) {
+	places := map[uint32]int{}
+	for _, slot := range slots {
+		table := w.tables.info[w.tableOf(slot)].main
+		place, ok := places[table]
+		if !ok {
+			place, groups = len(groups), append(groups, w.groupOf(table))
+			places[table] = place
+		}
+		groups[place].Slots = append(groups[place].Slots, slot)
+	}
+	return groups
 }
 
-// A Tie is a link, or a child as the source and its parent as the target.
-type Tie struct {
+// EachSparseType calls f with each sparse type that the entity in a slot has,
+// and each relation of which it is a source.
+func (w *World) EachSparseType(slot uint32, f func(*Type)) {
+	for _, t := range w.appendHeld(make([]*Type, 0, heldRoom), slot) {
+		if t.has(slot) {
+			f(t)
+		}
+	}
+}
+
+// A Link is one of a relation, or a child as the source and its parent as the target.
+type Link struct {
 	Source, Target uint32
 	// Before is the source of the link that comes before it at the target, and
 	// the target of the one before it at the source; each is 0 for none.
@@ -157,52 +151,52 @@ type Tie struct {
 	serial uint64
 }
 
-func (s *links) tieOf(l uint32) Tie {
-	k := &s.all[l]
-	before := [2]uint32{s.all[k.prev[atTarget]].end[atSource], s.all[k.prev[atSource]].end[atTarget]}
-	return Tie{Source: k.end[atSource], Target: k.end[atTarget], Before: before, serial: k.serial}
+func describeLink(s *links.Set, l uint32) Link {
+	return Link{
+		Source: s.Slot(l, links.Source), Target: s.Slot(l, links.Target), serial: s.Serial(l),
+		Before: [2]uint32{s.Slot(s.Prev(l, links.Target), links.Source), s.Slot(s.Prev(l, links.Source), links.Target)},
+	}
 }
 
-// HasHierarchy reports whether any entity may have a parent.
-func (w *World) HasHierarchy() bool { return len(w.family.all) > 1+len(w.family.free) }
+// HasHierarchy reports whether any entity has a parent.
+func (w *World) HasHierarchy() bool { return w.family.Len() > 0 }
 
 // EachChildSlot calls f with the slot of each child of the entity in a slot.
 func (w *World) EachChildSlot(parent uint32, f func(child uint32)) {
-	s := &w.family
-	for l := s.chain(parent, atTarget).first; l != 0; l = s.all[l].next[atTarget] {
-		f(s.all[l].end[atSource])
+	for l := w.family.First(parent, links.Target); l != 0; l = w.family.Next(l, links.Target) {
+		f(w.family.Slot(l, links.Source))
 	}
 }
 
-// EachTie calls f, in no particular order, with each link of a relation or, if
+// EachLink calls f, in no particular order, with each link of a relation or, if
 // that is nil, of the hierarchy.
-func (w *World) EachTie(relation *Type, f func(Tie)) {
-	s := &w.family.links
+func (w *World) EachLink(relation *Type, f func(Link)) {
+	s := &w.family.Set
 	if relation != nil {
-		s = &relation.relation.links
+		s = &relation.relation.Set
 	}
-	for l := range s.all {
-		if s.all[l].serial != 0 {
-			tie := s.tieOf(uint32(l))
+	for l := range s.Numbers() {
+		if s.Serial(l) != 0 {
+			link := describeLink(s, l)
 			if relation != nil {
-				tie.Value = relation.relation.values.At(l)
+				link.Value = relation.relation.Value(l)
 			}
-			f(tie)
+			f(link)
 		}
 	}
 }
 
-// TiesFrom returns a relation's links from some slots, in the order made.
-func (t *Type) TiesFrom(sources []uint32) []Tie {
+// LinksFrom returns a relation's links from some slots, in the order made.
+func (t *Type) LinksFrom(sources []uint32) []Link {
 	r := t.relation
-	ties := make([]Tie, 0, len(sources))
+	list := make([]Link, 0, len(sources))
 	for _, slot := range sources {
-		for l := r.chain(slot, atSource).first; l != 0; l = r.all[l].next[atSource] {
-			tie := r.tieOf(l)
-			tie.Value = r.values.At(int(l))
-			ties = append(ties, tie)
+		for l := r.First(slot, links.Source); l != 0; l = r.Next(l, links.Source) {
+			link := describeLink(&r.Set, l)
+			link.Value = r.Value(l)
+			list = append(list, link)
 		}
 	}
-	slices.SortFunc(ties, func(a, b Tie) int { return cmp.Compare(a.serial, b.serial) })
-	return ties
+	slices.SortFunc(list, func(a, b Link) int { return cmp.Compare(a.serial, b.serial) })
+	return list
 }

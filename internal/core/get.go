@@ -1,41 +1,71 @@
 package core
 
-import "math/bits"
+import "github.com/muster/muster/internal/entity"
 
 // Get returns the address of an entity's value, or nil. The caller passes t's
 // size, which is a constant once this is inlined into typed code.
 func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 	inline(func() {
-		var row uint32
-		if records, slot := t.w.records, uint(uint32(id.Lo())); slot < uint(len(records)) {
-			r := &records[slot]
-			if i := uint(r.state>>tableShift - t.first); r.id == id && i < uint(len(t.window)) {
-				p, row = t.window[i], r.row
+		if w := t.w; w != nil && w.entities.AtHome(id) {
+			r := w.entities.At(id.Home())
+			table := r.State >> entity.TableShift
+			if i := uint(table - t.first); i < uint(len(t.window)) {
+				if p = t.window[i]; p != nil {
+					p = Advance(p, uintptr(r.Row)*size)
+				}
+				return
+			}
+			if table-1 < t.decided {
+				return
+			}
+			if t.inSet {
+				if cell := t.set.Find(id.Home()); cell >= 0 {
+					p = t.set.At(cell)
+				}
+				return
 			}
 		}
 		// With one way into the slow path, the caller's registers are saved there
 		// and not on every call.
-		if p != nil {
-			p = Advance(p, uintptr(row)*size)
-		} else {
-			p = t.Find(id)
-		}
+		p = t.Find(id)
 	})
 	return p
 }
 
 // Find is Get for callers that do not know the type when compiled.
 func (t *Type) Find(id ID) Pointer {
+	t.mustExist()
 	t.noteAccess(false)
-	slot := t.w.Slot(id)
-	if r := t.w.recordAt(slot); r.table() != 0 && !t.sparse {
-		return t.cell(r.table(), r.row)
+	if slot := t.w.Slot(id); slot != 0 {
+		return t.At(slot)
 	}
-	return t.At(slot)
+	return nil
 }
 
 // Has reports whether an entity has t.
-func (t *Type) Has(id ID) bool {
+func (t *Type) Has(id ID) (has bool) {
+	inline(func() {
+		if w := t.w; w != nil && w.entities.AtHome(id) {
+			table := w.entities.At(id.Home()).State >> entity.TableShift
+			if i := uint(table - t.first); i < uint(len(t.window)) {
+				has = t.window[i] != nil
+				return
+			}
+			if table-1 < t.decided {
+				return
+			}
+			if t.inSet {
+				has = t.set.Find(id.Home()) >= 0
+				return
+			}
+		}
+		has = t.hasAny(id)
+	})
+	return has
+}
+
+func (t *Type) hasAny(id ID) bool {
+	t.mustExist()
 	slot := t.w.Slot(id)
 	return slot != 0 && t.has(slot)
 }
@@ -48,24 +78,12 @@ func (t *Type) At(slot uint32) Pointer {
 		}
 		return nil
 	}
-	r := &t.w.records[slot]
-	if r.state>>tableShift != 0 || r.state&flagFree != 0 {
-		return t.cell(r.table(), r.row)
+	r := t.w.entities.At(slot)
+	if r.Table() == 0 && r.State&entity.Free == 0 {
+		return t.touchedValue(&t.w.pending.touched[r.Row])
 	}
-	return t.touchedValue(&t.w.touched[r.row])
-}
-
-// base returns t's column in a table, or nil if the table lacks t.
-func (t *Type) base(table uint32) Pointer {
-	if i := uint(table - t.first); i < uint(len(t.bases)) {
-		return t.bases[i]
-	}
-	return nil
-}
-
-func (t *Type) cell(table, row uint32) Pointer {
-	if p := t.base(table); p != nil {
-		return Advance(p, uintptr(row)*t.size)
+	if p := t.base(r.Table()); p != nil {
+		return Advance(p, uintptr(r.Row)*t.size)
 	}
 	return nil
 }
@@ -75,28 +93,16 @@ func (t *Type) has(slot uint32) bool {
 	if t.sparse {
 		return t.set.Find(slot) >= 0
 	}
-	return t.base(t.w.shapeOf(slot)) != nil
+	return t.base(t.w.tableOf(slot)) != nil
 }
 
-// shapeOf returns the table that a live entity is in, or will move to.
-func (w *World) shapeOf(slot uint32) uint32 {
-	r := &w.records[slot]
-	if table := r.table(); table != 0 {
+// tableOf returns the table that a live entity is in, or will move to.
+func (w *World) tableOf(slot uint32) uint32 {
+	r := w.entities.At(slot)
+	if table := r.Table(); table != 0 {
 		return table
 	}
-	return w.touched[r.row].to
-}
-
-// eachSparse calls f for each sparse type, relations included, that the entity
-// in a slot has, until f returns false.
-func (w *World) eachSparse(slot uint32, f func(*Type) bool) {
-	for groups := w.records[slot].state & sparseFlags / flagSparse; groups != 0; groups &= groups - 1 {
-		for _, t := range w.sparse[bits.TrailingZeros32(groups)] {
-			if t.set.Find(slot) >= 0 && !f(t) {
-				return
-			}
-		}
-	}
+	return w.pending.touched[r.Row].to
 }
 
 // AppendTypes appends the component types of an entity to list, in order of id.
@@ -105,26 +111,14 @@ func (w *World) AppendTypes(list []*Type, id ID) []*Type {
 	if slot == 0 {
 		return list
 	}
-	start := len(list)
-	for typ := range w.tables[w.shapeOf(slot)].Mask().All() {
-		list = append(list, w.types[typ])
+	own := list[len(list):]
+	for typ := range w.tables.all[w.tableOf(slot)].Mask().All() {
+		own = append(own, w.types.all[typ])
 	}
-	w.eachSparse(slot, func(t *Type) bool {
+	for _, t := range w.appendHeld(make([]*Type, 0, heldRoom), slot) {
 		if t.relation == nil {
-			list = append(list, t)
-			for i := len(list) - 1; i > start && list[i-1].id > t.id; i-- {
-				list[i-1], list[i] = t, list[i-1]
-			}
+			own = insertByID(own, t)
 		}
-		return true
-	})
-	return list
-}
-
-// Count returns the number of entities that have t.
-func (t *Type) Count() int { return t.Holders().Count() }
-
-// Holders returns the Selection of the entities that have t, with t as its column.
-func (t *Type) Holders() Selection {
-	return Selection{query: t.w.intern([]Term{{Op: Column, ByID: true, Ref: uintptr(t.id)}})}
+	}
+	return append(list, own...)
 }

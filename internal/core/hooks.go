@@ -1,8 +1,14 @@
 package core
 
-import "slices"
+import (
+	"slices"
 
-// A HookKind says when a hook runs.
+	"github.com/muster/muster/internal/container"
+	"github.com/muster/muster/internal/core/links"
+)
+
+// A HookKind says when a hook runs. For a relation, OnAdd is OnLink and
+// OnRemove is OnUnlink.
 type HookKind int
 
 // The kinds of hook.
@@ -13,129 +19,147 @@ const (
 	hookKinds
 )
 
-type hook struct {
-	run       func(ID, Pointer)
+// A valueHook is given an entity and its value, or a link's ends and its value.
+type valueHook = func(id, target ID, value Pointer)
+
+type hook[F any] struct {
+	run       F
 	cancelled bool
 }
 
-// Hook adds a hook to t. A list of hooks is never changed in place, so one
-// that is running is not disturbed.
-func (t *Type) Hook(kind HookKind, run func(ID, Pointer)) (cancel func()) {
-	t.w.mustOwn("adding a hook")
-	h := &hook{run: run}
-	t.hooks[kind] = append(t.hooks[kind], h)
-	t.observersChanged()
+// A hookList is nil if it is empty. Its elements are never changed in place, so
+// one that is running is not disturbed.
+type hookList[F any] []*hook[F]
+
+// add appends a hook. It calls changed with 1 if the list stops being empty,
+// with -1 if cancel empties it, and otherwise not at all.
+func (l *hookList[F]) add(w *World, run F, changed func(delta int)) (cancel func()) {
+	w.mustOwn("adding a hook")
+	h := &hook[F]{run: run}
+	if *l = append(*l, h); len(*l) == 1 {
+		changed(1)
+	}
 	return func() {
-		if !h.cancelled {
-			t.w.mustOwn("cancelling a hook")
-			h.cancelled = true
-			t.hooks[kind] = without(t.hooks[kind], h)
-			t.observersChanged()
+		if h.cancelled {
+			return
+		}
+		w.mustOwn("cancelling a hook")
+		*h = hook[F]{cancelled: true}
+		i := slices.Index(*l, h)
+		if *l = slices.Concat((*l)[:i], (*l)[i+1:]); *l == nil {
+			changed(-1)
 		}
 	}
 }
 
-// without returns list less x, in new memory, or nil if nothing is left.
-func without[T comparable](list []T, x T) []T {
-	i := slices.Index(list, x)
-	if i < 0 {
-		return list
-	}
-	return slices.Concat(list[:i], list[i+1:])
+// Hook adds a hook to t.
+func (t *Type) Hook(kind HookKind, run valueHook) (cancel func()) {
+	t.mustExist()
+	return t.hooks[kind].add(t.w, run, func(delta int) {
+		if kind == OnRemove {
+			t.w.types.removeHooks += delta
+		}
+		t.observersChanged()
+	})
 }
 
 func (t *Type) observersChanged() {
 	w := t.w
-	t.observed = t.isWary() || t.hooks[OnAdd] != nil || t.hooks[OnSet] != nil
-	w.wary = slices.ContainsFunc(w.Types(), (*Type).isWary)
+	t.observed = t.watchesRemoval() || t.hooks[OnAdd] != nil || t.hooks[OnSet] != nil
+	w.types.watchRemovals = w.types.removeHooks > 0 || len(w.changes.tracked) > 0
 	w.typesChanged()
 }
 
-func (t *Type) isWary() bool { return t.logs != nil || t.hooks[OnRemove] != nil }
+func (t *Type) watchesRemoval() bool { return t.changes != nil || t.hooks[OnRemove] != nil }
 
-// waryTypes returns the types that watch removals and that the entity in a
-// slot may have, in order of id.
-func (w *World) waryTypes(slot uint32) []*Type {
-	table := w.shapeOf(slot)
-	info := w.info[table]
-	if info.waryStamp != w.typeStamp {
-		info.wary, info.waryStamp = nil, w.typeStamp
-		for _, t := range w.Types() {
-			if t.isWary() && (t.sparse || t.base(table) != nil) {
-				info.wary = append(info.wary, t)
-			}
-		}
-	}
-	return info.wary
+// hookState owns the calls whose hooks are in progress or yet to run. While no
+// user code is running it holds only the OnParent hooks, and any of their
+// notices that a panic has left for the next call.
+type hookState struct {
+	removals removals
+	dying    []dying // They form a stack, with the innermost last.
+	arrivals arrivals
+	parents  parentNotices
+	onParent hookList[parentHook]
 }
 
 // A hookScope is a stretch of user callbacks, which run as inside a loop.
 type hookScope struct {
 	hold            Hold
-	dying, removing int
+	dying, removals int
 }
 
-func (w *World) beginHooks() hookScope { return hookScope{w.Enter(), len(w.dying), len(w.removing)} }
+func (w *World) beginHooks() hookScope {
+	return hookScope{w.Enter(), len(w.hooks.dying), len(w.hooks.removals.stack)}
+}
 
 // endHooks closes a scope, after a panic too: whatever was still dying is whole again.
 func (w *World) endHooks(s hookScope) {
-	if w.Voided(s.hold) {
+	if w.voided(s.hold) {
 		return
 	}
-	if len(w.dying) > s.dying {
-		for _, slot := range w.dying[s.dying:] {
-			w.records[slot].state &^= flagDying
-		}
-		w.dying = w.dying[:s.dying]
-	}
-	w.endRemovals(s.removing)
+	h := &w.hooks
+	w.revive(h.dying[s.dying:])
+	h.dying = h.dying[:s.dying]
+	h.removals.end(s.removals)
 	w.Exit(s.hold)
 }
 
-// Wrote reports that an entity's value of t has been written, new or not.
-func (t *Type) Wrote(id ID, added bool) {
-	if t.observed {
-		t.notify(id, added)
+func (w *World) revive(list []dying) {
+	for _, d := range list {
+		w.entities.At(d.slot).State &^= flagDying
 	}
 }
 
-func (t *Type) notify(id ID, added bool) {
-	t.logWrite(t.w.Slot(id), added)
-	t.runWriteHooks(id, added)
-}
-
-// runWriteHooks runs the OnAdd or OnSet hooks for as long as the entity keeps
-// the value that they are about.
-func (t *Type) runWriteHooks(id ID, added bool) {
-	w, hooks := t.w, t.hooks[OnSet]
-	if added {
-		hooks = t.hooks[OnAdd]
-	}
-	if hooks == nil {
-		return
-	}
-	hold := w.Enter()
-	defer w.Exit(hold)
-	for i, h := range hooks {
-		slot := w.Slot(id)
-		if slot == 0 || !t.has(slot) || w.Voided(hold) || added && !t.unannounced.has(int(slot)) {
-			return
-		}
-		if added && i == len(hooks)-1 {
-			t.unannounced.unset(int(slot))
-		}
-		t.runHook(h, slot, hold)
-	}
-}
-
-// runHook calls a hook inside a loop: the given one or, if an earlier hook
-// closed that with Settle, a new one.
-func (t *Type) runHook(h *hook, slot uint32, hold Hold) {
-	w := t.w
-	if hold.epoch != w.epoch {
+// inLoop calls f inside a loop: the given one or, if earlier user code closed
+// that with Settle, a new one.
+func (w *World) inLoop(hold Hold, f func()) {
+	if hold.epoch != w.loops.epoch {
 		defer w.Exit(w.Enter())
 	}
-	if !h.cancelled {
-		h.run(w.records[slot].id, t.At(slot))
+	f()
+}
+
+// runHook calls a hook for the entity in a slot or, if t is a relation, for a link.
+func (t *Type) runHook(h *hook[valueHook], subject uint32, hold Hold) {
+	if h.cancelled {
+		return
 	}
+	w := t.w
+	w.inLoop(hold, func() {
+		if r := t.relation; r != nil {
+			h.run(w.IDAt(r.Slot(subject, links.Source)), w.IDAt(r.Slot(subject, links.Target)), r.Value(subject))
+		} else {
+			h.run(w.IDAt(subject), ID{}, t.At(subject))
+		}
+	})
+}
+
+// Clear implements Owner. It ends whatever is in progress, and keeps the hooks.
+func (h *hookState) Clear(*World) {
+	h.removals.end(0)
+	h.dying = h.dying[:0]
+	h.arrivals = arrivals{list: h.arrivals.list[:0]}
+	h.parents = parentNotices{list: container.Emptied(h.parents.list)}
+}
+
+// Shrink implements Owner. After a Settle in a hook, calls may be in progress.
+func (h *hookState) Shrink(*World) {
+	h.removals.stack, h.dying = container.Trimmed(h.removals.stack), container.Trimmed(h.dying)
+	h.removals.last.Shrink()
+	h.arrivals.list, h.parents.list = container.Trimmed(h.arrivals.list), container.Trimmed(h.parents.list)
+}
+
+// Capture implements Owner. It saves who is dying, since they are whole again
+// after a Restore.
+func (h *hookState) Capture(_ *World, reuse any) any {
+	saved := container.Reused[[]dying](reuse)
+	*saved = append((*saved)[:0], h.dying...)
+	return saved
+}
+
+// Restore implements Owner.
+func (h *hookState) Restore(w *World, saved any) {
+	h.Clear(w)
+	w.revive(*saved.(*[]dying))
 }

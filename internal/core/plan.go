@@ -9,22 +9,20 @@ import (
 // A plan is a query worked out for the World's present types. It grows with
 // the tables, and is replaced when one of its types appears or becomes sparse.
 type plan struct {
-	tables  []*archetype.Table // those that may match, in order of iteration
-	sources []source           // for each of tables, one for each column
-	columns []*Type            // nil for a type that does not exist
-	plain   bool               // whether every row of tables matches, and holds all the columns
-	fits    []fit              // by table id
+	tables  []*archetype.Table // These may match, and are in order of iteration.
+	sources []source           // For each of tables, there is one for each column.
+	columns []*Type            // A type that does not exist is nil.
+	plain   bool               // Every row of tables matches, and holds all the columns.
+	fits    []fit              // It is indexed by table id.
 
-	literals   []literal   // one for each term
-	clauses    [][]literal // all of them
-	rowClauses [][]literal // those that a table alone may not decide
-	probes     []probe     // rowClauses in a simpler form, or nil
-	drivers    []*Type     // sparse types that every match has
-	link       *literal    // a link that every match has
-	scattered  bool        // whether any column is sparse
-	tabular    bool        // whether any column is in the tables
+	literals   []literal   // There is one for each term.
+	clauses    [][]literal // An entity matches if a literal of each clause holds.
+	rowClauses [][]literal // These are the clauses that a table alone may not decide.
+	drivers    []*Type     // Every match has these sparse types.
+	link       *literal    // Every match has this link.
+	tabular    bool        // Some column is in the tables.
 
-	ordered    int // how much of World.order it has seen
+	ordered    int // It has seen this much of tableSet.order.
 	orderStamp uint64
 	backlog    backlog
 }
@@ -38,8 +36,8 @@ type literal struct {
 
 // A source says where a table keeps a column's values.
 type source struct {
-	column int     // or -1, and then every row has fixed
-	fixed  Pointer // nil for an absent value
+	column int     // It is -1 if every row has fixed.
+	fixed  Pointer // It is nil for an absent value.
 	stride uintptr
 }
 
@@ -53,12 +51,12 @@ const (
 
 type fit struct {
 	verdict verdict
-	place   int32 // its index in plan.tables
+	place   int32 // This is its index in plan.tables.
 }
 
 // current returns the query's plan, up to date. It is safe among readers.
 func (q *query) current() *plan {
-	if q.stamp.Load() != q.w.planStamp {
+	if q.stamp.Load() != q.w.tables.planStamp {
 		q.refresh()
 	}
 	return q.plan
@@ -67,14 +65,24 @@ func (q *query) current() *plan {
 func (q *query) refresh() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.stamp.Load() == q.w.planStamp {
+	if q.stamp.Load() == q.w.tables.planStamp {
 		return
 	}
 	if q.plan == nil || q.outdated() {
 		q.plan = q.newPlan()
 	}
 	q.plan.extend(q.w)
-	q.stamp.Store(q.w.planStamp)
+	q.publishColumns()
+	q.stamp.Store(q.w.tables.planStamp)
+}
+
+// publishColumns sets q.onlyColumns, if that applies by now.
+func (q *query) publishColumns() {
+	if q.onlyColumns.Load() == nil && !slices.ContainsFunc(q.plan.literals, func(l literal) bool { return l.op != Column || l.typ == nil }) {
+		types := new([MaxColumns]*Type)
+		copy(types[:], q.plan.columns)
+		q.onlyColumns.Store(types)
+	}
 }
 
 func (q *query) resolve(term Term) literal {
@@ -84,7 +92,7 @@ func (q *query) resolve(term Term) literal {
 	} else {
 		l.typ = q.w.Lookup(Key(term.Ref))
 	}
-	l.sparse = l.typ != nil && l.typ.sparse || term.Op == AnyComponent && q.w.sparseN > 0
+	l.sparse = l.typ != nil && l.typ.sparse || term.Op == AnyComponent && len(q.w.sparse.types) > 0
 	return l
 }
 
@@ -99,7 +107,7 @@ func (q *query) outdated() bool {
 
 func (q *query) newPlan() *plan {
 	p := &plan{literals: make([]literal, len(q.terms)), fits: make([]fit, 1)}
-	targets := 0
+	targets, scattered := 0, false
 	for i, term := range q.terms {
 		l := q.resolve(term)
 		if l.op == LinkedTo {
@@ -109,7 +117,7 @@ func (q *query) newPlan() *plan {
 		p.literals[i] = l
 		if l.op == Column || l.op == Optional {
 			p.columns = append(p.columns, l.typ)
-			p.scattered = p.scattered || l.sparse
+			scattered = scattered || l.sparse
 			p.tabular = p.tabular || !l.sparse
 		}
 		if term.Or {
@@ -132,24 +140,23 @@ func (q *query) newPlan() *plan {
 			p.link = l
 		}
 	}
-	p.probes = probesFor(p.rowClauses)
-	p.plain = p.rowClauses == nil && !p.scattered
+	p.plain = p.rowClauses == nil && !scattered
 	return p
 }
 
 // extend takes in the tables that are new since the last call.
 func (p *plan) extend(w *World) {
-	for _, t := range w.tables[len(p.fits):] {
-		p.fits = append(p.fits, fit{verdict: p.judge(t)})
+	for _, t := range w.tables.all[len(p.fits):] {
+		p.fits = append(p.fits, fit{verdict: p.verdictOn(t)})
 	}
-	if p.orderStamp != w.orderStamp {
-		p.tables, p.sources, p.ordered, p.orderStamp = p.tables[:0], p.sources[:0], 0, w.orderStamp
+	if p.orderStamp != w.tables.orderStamp {
+		p.tables, p.sources, p.ordered, p.orderStamp = p.tables[:0], p.sources[:0], 0, w.tables.orderStamp
 	}
-	for _, id := range w.order[p.ordered:] {
+	for _, id := range w.tables.order[p.ordered:] {
 		if p.fits[id].verdict == no {
 			continue
 		}
-		table := w.tables[id]
+		table := w.tables.all[id]
 		p.fits[id].place = int32(len(p.tables))
 		p.tables = append(p.tables, table)
 		for _, t := range p.columns {
@@ -160,10 +167,10 @@ func (p *plan) extend(w *World) {
 			p.sources = append(p.sources, s)
 		}
 	}
-	p.ordered = len(w.order)
+	p.ordered = len(w.tables.order)
 }
 
-func (p *plan) judge(t *archetype.Table) verdict {
+func (p *plan) verdictOn(t *archetype.Table) verdict {
 	result := yes
 	for _, clause := range p.clauses {
 		best := no
@@ -194,27 +201,29 @@ func (l *literal) holdsFor(t *archetype.Table) bool {
 	return (l.typ != nil && l.typ.base(t.ID()) != nil) != (l.op == Without)
 }
 
+// holds reports whether l is true of the live entity in a slot.
+func (l *literal) holds(s *Selection, slot uint32) bool {
+	w := s.query.w
+	switch {
+	case l.op == AnyComponent:
+		return l.holdsFor(w.tables.all[w.tableOf(slot)]) || w.hasSparse(slot)
+	case !l.sparse:
+		return l.holdsFor(w.tables.all[w.tableOf(slot)])
+	case l.op == LinkedTo:
+		return l.typ.relation.Find(slot, w.Slot(s.targetAt(l.target))) != 0
+	}
+	return (l.typ.set.Find(slot) >= 0) != (l.op == Without)
+}
+
 // admits reports whether the live entity in a slot matches.
 func (p *plan) admits(s *Selection, slot uint32) bool {
-	w := s.query.w
-	table := w.shapeOf(slot)
-	if v := p.fits[table].verdict; v != perRow {
+	if v := p.fits[s.query.w.tableOf(slot)].verdict; v != perRow {
 		return v == yes
 	}
 clauses:
 	for _, clause := range p.rowClauses {
 		for i := range clause {
-			l := &clause[i]
-			switch {
-			case !l.sparse || l.op == AnyComponent:
-				if l.holdsFor(w.tables[table]) || l.sparse && w.hasSparse(slot) {
-					continue clauses
-				}
-			case l.op == LinkedTo:
-				if l.typ.relation.find(slot, w.Slot(s.targetAt(l.target))) != 0 {
-					continue clauses
-				}
-			case (l.typ.set.Find(slot) >= 0) != (l.op == Without):
+			if clause[i].holds(s, slot) {
 				continue clauses
 			}
 		}
@@ -223,17 +232,13 @@ clauses:
 	return true
 }
 
-func (w *World) hasSparse(slot uint32) (found bool) {
-	w.eachSparse(slot, func(t *Type) bool {
-		found = t.relation == nil
-		return !found
-	})
-	return found
+func (w *World) hasSparse(slot uint32) bool {
+	return slices.ContainsFunc(w.appendHeld(make([]*Type, 0, heldRoom), slot), func(t *Type) bool { return t.relation == nil })
 }
 
 // noteAccess tells the World's watcher of the types that p reads.
 func (p *plan) noteAccess(w *World) {
-	if w.watch != nil {
+	if w.types.watcher != nil {
 		for _, t := range p.columns {
 			if t != nil {
 				t.noteAccess(false)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/muster/muster/internal/container"
 )
 
 // MaxColumns is the most components that a query hands out.
@@ -44,11 +46,14 @@ type Selection struct {
 // A query is the World's one record of a list of terms.
 type query struct {
 	w     *World
-	stamp atomic.Uint64 // the planStamp that plan is up to date with
+	stamp atomic.Uint64 // This is the planStamp that plan is up to date with.
 	plan  *plan
-	hash  uint64
-	terms []Term
-	mu    sync.Mutex
+	// onlyColumns has the type of each term, once they all exist, if every term
+	// is a Column. A question about one entity then needs no plan.
+	onlyColumns atomic.Pointer[[MaxColumns]*Type]
+	hash        uint64
+	terms       []Term
+	mu          sync.Mutex
 }
 
 // Select returns the Selection for some terms, with a target for each LinkedTo
@@ -59,7 +64,7 @@ func (w *World) Select(terms []Term, targets []ID) Selection {
 		s.target = targets[0]
 	}
 	if len(targets) > 1 {
-		more := resized(targets[1:], len(targets)-1)
+		more := container.Trimmed(targets[1:])
 		s.more = &more
 	}
 	return s
@@ -86,11 +91,14 @@ func (s *Selection) targetAt(i int) ID {
 	return (*s.more)[i-1]
 }
 
-// A querySet finds queries by their terms. Reading takes no lock.
+// A querySet finds queries by their terms. Reading takes no lock. It holds only
+// what can be worked out again, so it does not rewind.
 type querySet struct {
-	cells atomic.Pointer[[]atomic.Pointer[query]] // open addressing
-	mu    sync.Mutex
-	n     int
+	Exempt
+	blocks spareBlocks
+	cells  atomic.Pointer[[]atomic.Pointer[query]] // It is open-addressed.
+	mu     sync.Mutex
+	n      int
 }
 
 func (w *World) intern(terms []Term) *query {
@@ -116,6 +124,7 @@ func (s *querySet) find(hash uint64, terms []Term) *query {
 }
 
 func (s *querySet) add(w *World, hash uint64, terms []Term) *query {
+	w.mustExist()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if q := s.find(hash, terms); q != nil {
@@ -135,7 +144,7 @@ func (s *querySet) add(w *World, hash uint64, terms []Term) *query {
 		s.cells.Store(&grown)
 		cells = grown
 	}
-	q := &query{w: w, hash: hash, terms: resized(terms, len(terms))}
+	q := &query{w: w, hash: hash, terms: container.Trimmed(terms)}
 	q.storeIn(cells)
 	return q
 }
@@ -146,8 +155,35 @@ func (q *query) storeIn(cells []atomic.Pointer[query]) {
 	}
 }
 
-// forget drops every query. One that a kept view holds goes on working.
-func (s *querySet) forget() {
+// Shrink implements Owner. It drops every query. One that a kept view holds
+// goes on working.
+func (s *querySet) Shrink(*World) {
 	s.cells.Store(nil)
 	s.n = 0
+	s.blocks.drop()
+}
+
+// holders returns the Selection of the entities that have t, with t as its
+// column. The World does not keep its query.
+func (t *Type) holders() Selection {
+	return Selection{query: &query{w: t.w, terms: []Term{{Op: Column, ByID: true, Ref: uintptr(t.id)}}}}
+}
+
+// Count returns the number of entities that have t.
+func (t *Type) Count() int {
+	if t.columns.tables == 0 {
+		return t.set.Len()
+	}
+	return t.holders().Count()
+}
+
+// SplitColumns adds delta to the number of parallel loops over each type whose
+// values s hands out. While that is not zero the type is as under a Share with
+// split. No other system may write such a type, so only the loop's own is stopped.
+func (s Selection) SplitColumns(delta int32) {
+	for _, t := range s.plan().columns {
+		if t != nil {
+			t.splits.Add(delta)
+		}
+	}
 }

@@ -8,9 +8,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/muster/muster/internal/deep"
-	"github.com/muster/muster/storage"
 )
 
 // MaxRawSize is the largest size of a raw type.
@@ -21,9 +18,10 @@ const MaxRawSize = 1 << 20
 type Registration struct {
 	Name     string
 	Aliases  []string
-	Default  reflect.Value // not valid if none was given
+	Default  reflect.Value // It is not valid if none was given.
 	Sparse   bool
 	Tracked  bool
+	Compared bool // Tracked is set too.
 	Cascade  bool
 	Resource bool
 }
@@ -97,7 +95,7 @@ func checkTraits(t *Type, goType reflect.Type, isRelation bool, r Registration) 
 	case r.Cascade && !isRelation:
 		return errors.New("only a relation can have the Cascade option")
 	case (r.Sparse || r.Tracked) && (isRelation || r.Resource):
-		return errors.New("only a component can have the Sparse and Tracked options")
+		return errors.New("only a component can have the Sparse, Tracked and Compared options")
 	case t == nil:
 		return nil
 	case r.Default.IsValid() && t.initial != nil && !sameValue(r.Default, t.Value(t.initial)):
@@ -117,52 +115,29 @@ func (t *Type) apply(r Registration) {
 	w := t.w
 	if t.name == "" {
 		t.name = r.Name
-		w.names[foldName(r.Name)] = t
+		w.types.names[foldName(r.Name)] = t
 	}
 	for _, alias := range r.Aliases {
 		if w.TypeByName(alias) == nil {
 			t.aliases = append(slices.Clip(t.aliases), alias)
-			w.names[foldName(alias)] = t
+			w.types.names[foldName(alias)] = t
 		}
 	}
 	if r.Default.IsValid() && t.initial == nil {
 		t.initial = reflect.New(t.goType).UnsafePointer()
 		t.Value(t.initial).Set(r.Default)
-		if detach := deep.For(t.goType); detach != nil {
-			detach(t.initial)
-		}
+		t.unshare(t.initial)
 	}
 	if r.Sparse && !t.sparse {
-		t.makeSparse()
+		w.sparse.add(t)
 	}
-	if r.Tracked && t.logs == nil {
-		t.track()
+	if r.Tracked {
+		w.changes.track(t, r.Compared)
 	}
 	if r.Cascade {
-		t.relation.cascade = true
+		t.cascade, w.relations.cascades = true, true
 	}
-	w.applied++
-	t.isResource = t.isResource || r.Resource
+	t.isResource, t.isComponent = t.isResource || r.Resource, t.isComponent || !r.Resource
+	w.types.registrations++
 	w.typesChanged()
-}
-
-// makeSparse moves a type that no entity has out of the tables. Tables that
-// name it stay, but nothing leads to them any more.
-func (t *Type) makeSparse() {
-	w := t.w
-	group := w.sparseN % sparseGroups
-	w.sparseN++
-	w.sparse[group] = append(w.sparse[group], t)
-	t.sparse, t.group, t.set = true, flagSparse<<group, storage.NewSparseSet(t.layout)
-	t.bases, t.window, t.adding, t.dropping = nil, nil, noShortcut, noShortcut
-}
-
-func foldName(name string) string {
-	b := []byte(name)
-	for i, c := range b {
-		if 'A' <= c && c <= 'Z' {
-			b[i] = c + 'a' - 'A'
-		}
-	}
-	return string(b)
 }

@@ -4,21 +4,9 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/muster/muster/internal/deep"
-	"github.com/muster/muster/storage"
+	"github.com/muster/muster/internal/container"
+	"github.com/muster/muster/internal/core/links"
 )
-
-// A relation is a set of links, at most one for each ordered pair of entities,
-// with a value for each.
-type relation struct {
-	links
-	pairs   index
-	values  storage.Arena // by link
-	layout  *storage.Layout
-	detach  deep.Detacher
-	zero    Pointer
-	cascade bool
-}
 
 // relationOf gives the relation with data T a Key apart from the component T.
 type relationOf[T any] struct{}
@@ -31,17 +19,11 @@ func (w *World) UseRelation(key Key, data reflect.Type) *Type {
 	t := w.Lookup(key)
 	if t == nil {
 		t = w.newType(key, data, reflect.TypeFor[struct{}]())
-		t.makeSparse()
-		t.relation = newRelation(data)
-		w.relations = append(w.relations, t)
+		t.relation = links.NewRelation(data)
+		w.sparse.add(t)
+		w.relations.types = append(w.relations.types, t)
 	}
 	return t
-}
-
-func newRelation(data reflect.Type) *relation {
-	r := &relation{layout: storage.LayoutOf(data), detach: deep.For(data), zero: reflect.New(data).UnsafePointer()}
-	r.values = storage.NewArena(r.layout)
-	return r
 }
 
 // RegisterRelation names a relation. On an error nothing has changed.
@@ -50,29 +32,13 @@ func (w *World) RegisterRelation(key Key, data reflect.Type, r Registration) (*T
 }
 
 // Relations returns the relation types. The slice is the World's own.
-func (w *World) Relations() []*Type { return w.relations }
+func (w *World) Relations() []*Type { return w.relations.types }
 
-func pairHash(source, target uint32) uint32 {
-	return uint32(scramble((uint64(source)<<32 | uint64(target)) ^ hashSeed))
-}
-
-// find returns the link between two slots, or 0.
-func (r *relation) find(source, target uint32) uint32 {
-	if r.pairs.n == 0 {
-		return 0
-	}
-	hash := pairHash(source, target)
-	for i := hash; ; i++ {
-		if c := r.pairs.cell(i); c.value == 0 || c.hash == hash && r.all[c.value].end == [2]uint32{source, target} {
-			return c.value
-		}
-	}
-}
-
-// Link makes a link unless it exists, and returns its value for the caller to write.
+// Link makes a link unless it exists, and returns its value. The caller must
+// write the value and then call [Type.Linked].
 func (t *Type) Link(source, target ID) (Pointer, error) {
-	w := t.w
-	from, to := w.changeable(source), w.changeable(target)
+	t.mustExist()
+	from, to := t.w.changeable(source), t.w.changeable(target)
 	switch {
 	case from == 0:
 		return nil, t.fail("Link", source, ErrDead)
@@ -80,114 +46,173 @@ func (t *Type) Link(source, target ID) (Pointer, error) {
 		return nil, t.fail("Link", source, fmt.Errorf("target %v: %w", target, ErrDead))
 	}
 	t.mustOwn("Link", from)
-	return t.link(from, to), nil
+	return t.LinkSlots(from, to), nil
 }
 
-func (t *Type) link(from, to uint32) Pointer {
-	r := t.relation
-	l := r.find(from, to)
+// Linked runs the hooks for a link that Link has made.
+func (t *Type) Linked() {
+	if t.observed {
+		t.w.Announce()
+	}
+}
+
+// LinkSlots is Link for two live slots, with the hooks left to Announce.
+func (t *Type) LinkSlots(source, target uint32) Pointer {
+	l := t.relation.Find(source, target)
 	if l == 0 {
-		l = t.w.tie(&r.links, from, to)
-		r.pairs.insert(pairHash(from, to), l)
-		for r.values.Len() <= int(l) {
-			r.values.Append()
-		}
-		if !t.has(from) {
-			t.insert(from)
-		}
-		t.w.changed()
+		l = t.addLink(source, target)
 	}
-	return r.values.At(int(l))
+	return t.relation.Value(l)
 }
 
-// Unlink cuts a link, and reports whether it was there.
+func (t *Type) addLink(source, target uint32) uint32 {
+	w, l := t.w, t.relation.Add(source, target)
+	if t.set.Find(source) < 0 {
+		t.insert(source)
+	}
+	t.markHolder(w.entities.At(target), target)
+	w.loops.changedEntity(source)
+	if t.observed {
+		w.noteArrival(arrival{t, w.IDAt(source), l, true}, l)
+	}
+	return l
+}
+
+// Unlink cuts a link, and reports whether it was there and not already going.
 func (t *Type) Unlink(source, target ID) bool {
-	from := t.w.changeable(source)
-	l := t.relation.find(from, t.w.Slot(target))
-	if l != 0 {
-		t.mustOwn("Unlink", from)
-		t.unlink(l)
+	t.mustExist()
+	w := t.w
+	from := w.changeable(source)
+	l := t.relation.Find(from, w.Slot(target))
+	if l == 0 || w.hooks.removals.find(t, l) >= 0 {
+		return false
 	}
-	return l != 0
+	t.mustOwn("Unlink", from)
+	if t.hooks[OnRemove] == nil || w.warnRemoval(l, t) {
+		t.cutLink(l)
+	}
+	return true
 }
 
-func (t *Type) unlink(l uint32) {
+// cutLink removes a link, and runs no hook.
+func (t *Type) cutLink(l uint32) {
 	w, r := t.w, t.relation
-	ends := r.all[l].end
-	r.pairs.remove(pairHash(ends[atSource], ends[atTarget]), l)
-	w.cut(&r.links, l)
-	if r.chain(ends[atSource], atSource).n == 0 {
-		t.evict(ends[atSource])
+	source := r.Slot(l, links.Source)
+	w.hooks.removals.abandonLink(t, l)
+	if r.Cut(l); r.First(source, links.Source) == 0 {
+		t.evict(source)
 	}
-	if w.changed(); w.depth.Load() == 0 {
-		r.recycle()
+	if !w.loops.open() {
+		r.Recycle()
+		return
 	}
+	if r.Retired() == 1 {
+		w.pending.unlinked = append(w.pending.unlinked, t)
+	}
+	w.loops.changedEntity(source)
+	w.loops.dirty = true
 }
+
+var bothEnds = [...]links.End{links.Source, links.Target}
 
 func (t *Type) unlinkAll(slot uint32) {
-	for end := range 2 {
-		for r := t.relation; r.chain(slot, end).n > 0; {
-			t.unlink(r.chain(slot, end).first)
+	for _, end := range bothEnds {
+		for l := t.relation.First(slot, end); l != 0; l = t.relation.First(slot, end) {
+			t.cutLink(l)
 		}
 	}
 }
 
-// recycle lets go of the values of the retired links, and frees the links.
-func (r *relation) recycle() {
-	for _, l := range r.retired {
-		r.layout.Copy(r.values.At(int(l)), r.zero)
+// warnUnlinkAll runs the OnUnlink hooks for the links of a dying entity. It
+// returns false if one of them reset or restored the World.
+func (t *Type) warnUnlinkAll(slot uint32, hold Hold) bool {
+	w, r := t.w, t.relation
+	// They all begin before any hook runs, since a hook may change the chains.
+	begun := make([]int, 0, 32)
+	for _, end := range bothEnds {
+		for l := r.First(slot, end); l != 0; l = r.Next(l, end) {
+			begun = append(begun, w.beginRemoval(t, l))
+		}
 	}
-	r.links.recycle()
+	for _, i := range begun {
+		w.runRemoveHooks(i, hold)
+	}
+	return !w.voided(hold)
 }
 
 // LinkValue returns the address of a link's value, or nil.
 func (t *Type) LinkValue(source, target ID) Pointer {
-	t.noteAccess(false)
-	if l := t.relation.find(t.w.Slot(source), t.w.Slot(target)); l != 0 {
-		return t.relation.values.At(int(l))
+	t.beforeRead()
+	if l := t.relation.Find(t.w.Slot(source), t.w.Slot(target)); l != 0 {
+		return t.relation.Value(l)
 	}
 	return nil
 }
 
-func endOf(incoming bool) int {
-	if incoming {
-		return atTarget
-	}
-	return atSource
+// LinkCount returns the number of links that have an entity at one end.
+func (t *Type) LinkCount(id ID, end links.End) (n int) {
+	inline(func() {
+		t.beforeRead()
+		n = t.relation.Count(t.w.Slot(id), end)
+	})
+	return n
 }
 
-// EachLink calls yield, as a loop and in the order linked, with the other end
-// and the value of each link from an entity or, if incoming, to it.
-func (t *Type) EachLink(id ID, incoming bool, yield func(ID, Pointer) bool) {
-	t.noteAccess(false)
-	r := t.relation
-	t.w.walk(&r.links, id, endOf(incoming), func(other ID, l uint32) bool { return yield(other, r.values.At(int(l))) })
+// relationSet owns the links of every relation.
+type relationSet struct {
+	types    []*Type // They are in order of id.
+	cascades bool    // One of them has the Cascade option.
 }
 
-// LinkCount returns the number of links from an entity or, if incoming, to it.
-func (t *Type) LinkCount(id ID, incoming bool) int {
-	t.noteAccess(false)
-	return int(t.relation.chain(t.w.Slot(id), endOf(incoming)).n)
-}
-
-func (r *relation) clear() {
-	r.links.clear()
-	r.pairs.clear()
-	r.values.Clear()
-}
-
-func (r *relation) shrink() {
-	r.links.shrink()
-	r.pairs.resize(r.pairs.n)
-	old := r.values
-	r.values = storage.NewArena(r.layout)
-	for l := range r.all {
-		r.layout.Copy(r.values.At(r.values.Append()), old.At(l))
+// Clear implements Owner.
+func (s *relationSet) Clear(*World) {
+	for _, t := range s.types {
+		t.relation.Clear()
 	}
 }
 
-func (r *relation) copyFrom(src *relation) {
-	r.links.copyFrom(&src.links)
-	r.pairs.copyFrom(&src.pairs)
-	r.values.CopyFrom(&src.values)
+// Shrink implements Owner.
+func (s *relationSet) Shrink(*World) {
+	for _, t := range s.types {
+		t.relation.Shrink()
+	}
+}
+
+// Capture implements Owner.
+func (s *relationSet) Capture(_ *World, reuse any) any {
+	saved := container.Reused[[]*links.Relation](reuse)
+	for i, t := range s.types {
+		if i == len(*saved) {
+			*saved = append(*saved, links.NewRelation(t.goType))
+		}
+		(*saved)[i].CopyFrom(t.relation)
+		t.unshareLinks((*saved)[i])
+	}
+	return saved
+}
+
+// Restore implements Owner.
+func (s *relationSet) Restore(_ *World, from any) {
+	saved := *from.(*[]*links.Relation)
+	for i, t := range s.types {
+		if i < len(saved) {
+			t.relation.CopyFrom(saved[i])
+		} else {
+			t.relation.Clear()
+		}
+	}
+}
+
+func (s *relationSet) unshare(*World) {
+	for _, t := range s.types {
+		t.unshareLinks(t.relation)
+	}
+}
+
+func (t *Type) unshareLinks(r *links.Relation) {
+	for l := uint32(1); t.detach != nil && l < r.Numbers(); l++ {
+		if r.Serial(l) != 0 {
+			t.detach(r.Value(l))
+		}
+	}
 }

@@ -2,14 +2,13 @@ package core
 
 import (
 	"reflect"
-	"slices"
-	"sync"
-	"sync/atomic"
+
+	"github.com/muster/muster/internal/container"
 )
 
 // Resource returns the address of the World's one value of t, or nil.
 func (t *Type) Resource() Pointer {
-	t.noteAccess(false)
+	t.beforeRead()
 	return t.resource
 }
 
@@ -19,6 +18,7 @@ func (t *Type) PutResource() Pointer {
 	t.noteAccess(true)
 	if t.resource == nil {
 		t.resource = reflect.New(t.goType).UnsafePointer()
+		t.wasResource.Store(true)
 	}
 	return t.resource
 }
@@ -31,47 +31,53 @@ func (t *Type) RemoveResource() bool {
 	return had
 }
 
-type attachments struct {
-	mu   sync.Mutex
-	list atomic.Pointer[[]attachment] // replaced, never changed
-}
+// resourceSet owns the resources, which outlast a Reset. It keeps no list of
+// them, since systems that run side by side may each set one.
+type resourceSet struct{ Exempt }
 
-type attachment struct {
-	key   Key
-	value Pointer
-}
+// savedResources has a value or nil for each type, in order of id.
+type savedResources struct{ values []Pointer }
 
-func (a *attachments) find(key Key) (Pointer, []attachment) {
-	list := a.list.Load()
-	if list == nil {
-		return nil, nil
-	}
-	for _, x := range *list {
-		if x.key == key {
-			return x.value, nil
+// Capture implements Owner.
+func (*resourceSet) Capture(w *World, reuse any) any {
+	saved := container.Reused[savedResources](reuse)
+	saved.values = append(saved.values, make([]Pointer, len(w.Types())-len(saved.values))...)
+	for i, t := range w.Types() {
+		if saved.values[i] = t.copyResource(saved.values[i], t.resource); t.resource != nil {
+			t.unshare(saved.values[i])
 		}
 	}
-	return nil, *list
+	return saved
 }
 
-// Attached returns the World's T, a zero value at first, for caches and other
-// derived data. It is safe among readers, and no save, snapshot or Reset sees it.
-func Attached[T any](w *World) *T {
-	a, key := &w.attached, KeyFor[T]()
-	p, _ := a.find(key)
-	if p == nil {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		var list []attachment
-		if p, list = a.find(key); p == nil {
-			p = Addr(new(T))
-			grown := append(slices.Clip(list), attachment{key, p})
-			a.list.Store(&grown)
+// Restore implements Owner. A resource that stays keeps its address.
+func (*resourceSet) Restore(w *World, from any) {
+	saved := from.(*savedResources).values
+	for i, t := range w.Types() {
+		if i < len(saved) {
+			t.resource = t.copyResource(t.resource, saved[i])
+		} else {
+			t.resource = nil
 		}
 	}
-	return As[T](p)
 }
 
-// Prefabs returns a word that belongs to package prefab, for which [Attached]
-// is too slow. It may be written only while the World is not shared.
-func (w *World) Prefabs() *Pointer { return &w.prefabs }
+func (*resourceSet) unshare(w *World) {
+	for _, t := range w.Types() {
+		if t.resource != nil {
+			t.unshare(t.resource)
+		}
+	}
+}
+
+// copyResource assigns src to dst, either of which may be nil, and returns the copy.
+func (t *Type) copyResource(dst, src Pointer) Pointer {
+	if src == nil {
+		return nil
+	}
+	if dst == nil {
+		dst = reflect.New(t.goType).UnsafePointer()
+	}
+	t.layout.Copy(dst, src)
+	return dst
+}

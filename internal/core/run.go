@@ -3,8 +3,8 @@ package core
 // A Run is a stretch of matching entities whose values are evenly spaced.
 type Run struct {
 	Span
-	Base   [MaxColumns]Pointer // each column's first value, or nil if absent
-	Stride [MaxColumns]uintptr // 0 for absent values and those of size zero
+	Base   [MaxColumns]Pointer // These are the columns' first values, or nil for absent ones.
+	Stride [MaxColumns]uintptr // It is 0 for an absent value, and for one of size zero.
 }
 
 // A Span names the entities of a Run.
@@ -12,7 +12,7 @@ type Span struct {
 	N      int
 	w      *World
 	keys   Pointer
-	origin int // inTable, inSparseSet, or the one entity's entry in World.touched
+	origin int // It is inTable, inSparseSet, or the one entity's entry in pending.touched.
 }
 
 const (
@@ -26,9 +26,9 @@ func (s *Span) ID(i int) ID {
 	key := SliceAt[uint32](s.keys, s.N)[i]
 	switch {
 	case s.origin >= 0:
-		return s.w.touched[s.origin].id
+		return s.w.pending.touched[s.origin].id
 	case s.origin == inSparseSet && key&marked != 0:
-		return s.w.vacated[key&^marked].id
+		return s.w.pending.vacated[key&^marked].id
 	}
 	return s.w.rowID(key)
 }
@@ -40,9 +40,9 @@ func (s *Span) Slots() []uint32 { return SliceAt[uint32](s.keys, s.N) }
 // rowID returns the entity that a key of a table stands for.
 func (w *World) rowID(key uint32) ID {
 	if key&marked != 0 {
-		return w.touched[key&^marked].id
+		return w.pending.touched[key&^marked].id
 	}
-	return w.records[key].id
+	return w.entities.At(key).ID
 }
 
 // Cut returns the rows of r from lo up to hi, of which there is at least one.

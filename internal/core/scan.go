@@ -1,10 +1,13 @@
 package core
 
-// The ways in which a Cursor finds Runs when whole tables will not do.
+import "github.com/muster/muster/internal/core/links"
 
-// firstWindow bounds the first Run that is found by looking at rows. Each
-// later one may be twice as long, so a loop that leaves early has not paid for
-// rows that it never saw.
+// This file has the ways in which a Cursor finds candidates when whole tables
+// will not do. Where those all match and lie side by side, they are a Run as
+// they stand. Otherwise gather.go sifts them.
+
+// firstWindow bounds the candidates for the first Run. Later ones have more, so
+// a loop that leaves early has not paid for rows that it never saw.
 const firstWindow = 16
 
 // choosePhase picks the shortest list of candidates that holds every match.
@@ -13,20 +16,21 @@ func (c *Cursor) choosePhase() {
 	c.phase, c.window = tableRows, firstWindow
 	if l := p.link; l != nil {
 		r := l.typ.relation
-		c.phase, c.driver, c.made = linkSources, l.typ, r.made
-		c.pos = int(r.chain(w.Slot(c.sel.targetAt(l.target)), atTarget).first)
+		c.phase, c.driver, c.made = linkSources, l.typ, r.Made()
+		c.pos = int(r.First(w.Slot(c.sel.targetAt(l.target)), links.Target))
 		return
 	}
+	var smallest *Type
 	for _, t := range p.drivers {
-		if c.driver == nil || t.set.Len() < c.driver.set.Len() {
-			c.driver = t
+		if smallest == nil || t.set.Len() < smallest.set.Len() {
+			smallest = t
 		}
 	}
-	if t := c.driver; t != nil && (len(p.clauses) == len(p.rowClauses) || p.hasRows(w, t.set.Len())) {
-		c.phase, c.end = sparseCells, t.set.Cells()
+	if t := smallest; t != nil && (len(p.clauses) == len(p.rowClauses) || p.hasRows(w, t.set.Len())) {
+		c.phase, c.driver, c.end = sparseCells, t, t.set.Cells()
 		return
 	}
-	if c.entries = len(w.touched); c.entries > 0 {
+	if c.entries = len(w.pending.touched); c.entries > 0 {
 		p.catchUp(w)
 	}
 }
@@ -34,50 +38,58 @@ func (c *Cursor) choosePhase() {
 // hasRows reports whether p's tables are worth no less than n candidates.
 func (p *plan) hasRows(w *World, n int) bool {
 	for i := 0; n > 0 && i < len(p.tables); i++ {
-		n -= 1 + w.rowCount(p.tables[i])
+		if rows := w.tables.rowCount(p.tables[i]); rows > 0 {
+			n -= 1 + rows
+		}
 	}
 	return n <= 0
 }
 
-// leaveWholeTables sets up the state that Next does not keep.
-func (c *Cursor) leaveWholeTables() {
-	if c.phase != wholeTables {
-		return
-	}
-	c.phase, c.window = tableRows, firstWindow
-	if c.N > 0 {
-		c.table, c.pos, c.end, c.rows = c.plan.tables[c.place-1], c.N, c.N, c.N
-	}
-}
-
+// search finds the next Run from pos on, or ends the loop and returns false.
 func (c *Cursor) search() bool {
-	if c.seen == c.w.version && c.sieve() {
-		return true
+	if c.phase == closed {
+		return false
 	}
-	if c.phase == closed || !c.w.Resume(c.hold) {
-		c.phase = closed
+	if !c.w.Resume(c.hold) {
+		c.close()
 		return false
 	}
 	c.leaveWholeTables()
-	c.judge, c.seen = c.sel.query.current(), c.w.version
+	c.latestPlan, c.seen = c.sel.query.current(), c.w.loops.version
 	var found bool
 	switch c.phase {
 	case sparseCells:
 		found = c.nextCells()
 	case linkSources:
-		found = c.nextSource()
+		found = c.nextSources()
 	default:
-		found = c.phase == tableRows && c.nextRows() || c.nextStray()
+		found = c.phase == tableRows && c.nextTableRows() || c.nextIncoming()
 	}
 	if !found {
-		c.Close()
+		c.close()
 	}
 	return found
 }
 
+// takeWindow moves past the candidates for one Run, and returns them: those at
+// the start of keys, which is at pos, that are not marked.
+func (c *Cursor) takeWindow(keys []uint32, most int) []uint32 {
+	if n := min(c.window, most); len(keys) >= n {
+		keys, c.window = keys[:n], min(4*n, 1<<24)
+	}
+	if c.w.loops.dirty {
+		n := unmarkedPrefix(keys)
+		if n < len(keys) {
+			keys, c.window = keys[:n], max(firstWindow, 2*n)
+		}
+	}
+	c.pos += len(keys)
+	return keys
+}
+
 // backlog returns the plan's backlog, or nil if the loop cannot rely on it.
 func (c *Cursor) backlog() *backlog {
-	if c.entries == 0 || c.judge != c.plan {
+	if c.entries == 0 || c.latestPlan != c.plan {
 		return nil
 	}
 	return &c.plan.backlog
@@ -88,7 +100,7 @@ func (c *Cursor) nextTable() bool {
 	switch {
 	case c.table != nil && c.offset+c.table.Len() < c.rows:
 		c.offset += c.table.Len()
-		c.table = w.tables[w.info[c.table.ID()].spill]
+		c.table = w.tables.all[w.tables.info[c.table.ID()].spill]
 	case c.place < c.places:
 		c.table, c.offset = c.plan.tables[c.place], 0
 		c.rows = w.rowsAt(c.table.ID(), c.born)
@@ -100,42 +112,45 @@ func (c *Cursor) nextTable() bool {
 	return true
 }
 
-func (c *Cursor) nextRows() bool {
-	for c.pos < c.end || c.nextTable() {
-		keys := c.table.Keys()[:c.end]
-		for c.pos < len(keys) {
-			key := keys[c.pos]
-			if key&marked == 0 {
-				if c.judge.admits(&c.sel, key) {
-					c.handOut(keys[c.pos:], inTable)
-					return true
-				}
-				c.pos++
-				continue
-			}
-			c.pos++
-			if c.tryTouched(&c.w.touched[key&^marked]) {
+func (c *Cursor) nextTableRows() bool {
+	for p := c.latestPlan; c.pos < c.end || c.nextTable(); {
+		if c.pos == c.end {
+			continue
+		}
+		first, keys := c.pos, c.table.Keys()[c.pos:c.end]
+		switch key := keys[0]; {
+		case key&marked != 0:
+			if c.pos++; c.tryTouched(&c.w.pending.touched[key&^marked]) {
 				return true
 			}
 			if b := c.backlog(); b != nil && c.place <= len(b.gaps) {
-				c.pos = b.gaps[c.place-1].next(c.offset+c.pos) - c.offset
+				c.pos = min(b.gaps[c.place-1].Next(c.offset+c.pos)-c.offset, c.end)
 			}
+		case p.fits[c.table.ID()].verdict == no:
+			c.takeWindow(keys, len(keys))
+		case p.plain:
+			c.handOut(c.takeWindow(keys, longestWindow), inTable)
+			return true
+		case c.gather(c.takeWindow(keys, blockRows), first):
+			return true
 		}
 	}
-	c.phase, c.pos = strays, 0
+	c.phase, c.pos = incoming, 0
 	return false
 }
 
-// nextStray visits the touched entities whose rows are in other tables.
-func (c *Cursor) nextStray() bool {
+// longestWindow bounds the keys that are read before their rows are.
+const longestWindow = 1 << 16
+
+func (c *Cursor) nextIncoming() bool {
 	for {
 		if b := c.backlog(); b != nil {
-			c.pos = b.others.next(c.pos)
+			c.pos = b.notIncoming.Next(c.pos)
 		}
 		if c.pos >= c.entries {
 			return false
 		}
-		e := &c.w.touched[c.pos]
+		e := &c.w.pending.touched[c.pos]
 		c.pos++
 		if c.plan.fits[e.from].verdict == no && c.tryTouched(e) {
 			return true
@@ -144,7 +159,7 @@ func (c *Cursor) nextStray() bool {
 }
 
 func (c *Cursor) tryTouched(e *touch) bool {
-	if e.to == 0 || !c.judge.admits(&c.sel, e.slot) {
+	if e.to == 0 || !c.latestPlan.admits(&c.sel, e.slot) {
 		return false
 	}
 	c.handOutOne(e.slot)
@@ -152,125 +167,63 @@ func (c *Cursor) tryTouched(e *touch) bool {
 }
 
 func (c *Cursor) nextCells() bool {
-	t := c.driver
-	for c.pos < c.end {
-		keys := t.set.Keys(c.pos)
-		keys = keys[:min(len(keys), c.end-c.pos)]
-		for ; len(keys) > 0 && keys[0]&marked == 0; keys = keys[1:] {
-			if c.judge.admits(&c.sel, keys[0]) {
-				c.handOut(keys, inSparseSet)
-				return true
-			}
-			c.pos++
-		}
-		c.pos = t.holes.next(c.pos)
-	}
-	return false
-}
-
-// nextSource walks the links to a target. Here pos is the link to stand on,
-// and once a Run has been handed out, the link last stood on.
-func (c *Cursor) nextSource() bool {
-	r, l := c.driver.relation, uint32(c.pos)
-	if c.N > 0 {
-		l = r.all[l].next[atTarget]
-	}
-	for l = r.standing(l, atTarget, c.made); l != 0; l = r.standing(r.all[l].next[atTarget], atTarget, c.made) {
-		if source := r.all[l].end[atSource]; c.judge.admits(&c.sel, source) {
-			c.pos = int(l)
-			c.handOutOne(source)
+	for t := c.driver; c.pos < c.end; {
+		first, keys := c.pos, t.set.Keys(c.pos)
+		switch keys = keys[:min(len(keys), c.end-c.pos)]; {
+		case keys[0]&marked != 0:
+			c.pos = t.holes.Next(c.pos)
+		case len(c.latestPlan.literals) == 1:
+			c.handOut(c.takeWindow(keys, longestWindow), inSparseSet)
+			return true
+		case c.gather(c.takeWindow(keys, blockRows), first):
 			return true
 		}
 	}
 	return false
+}
+
+// nextSources walks the links to a target. Here pos is the next link, or 0.
+func (c *Cursor) nextSources() bool {
+	r := c.driver.relation
+	for c.pos != 0 {
+		b, n := c.takeBlock(), 0
+		l := r.Standing(uint32(c.pos), links.Target, c.made)
+		for most := min(c.window, blockRows); l != 0 && n < most; n++ {
+			b.slots[n%blockRows], b.links[n%blockRows] = r.Slot(l, links.Source), l
+			l = r.Standing(r.Next(l, links.Target), links.Target, c.made)
+		}
+		if c.pos, c.window = int(l), 4*n; c.gather(b.slots[:n], 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// handOut makes a Run of some unmarked keys, whose entities all match and have
+// their values side by side.
+func (c *Cursor) handOut(keys []uint32, origin int) {
+	c.N, c.keys, c.origin = len(keys), firstKey(keys), origin
+	for k, t := range c.latestPlan.columns[:c.columns] {
+		var p Pointer
+		if t != nil {
+			p = t.At(keys[0])
+		}
+		c.point(k, t, p)
+	}
 }
 
 // handOutOne makes a Run of the one entity in a slot.
 func (c *Cursor) handOutOne(slot uint32) {
-	c.locate(slot)
-	c.N = 1
-	if table, row := c.first.table(), c.first.row; table != 0 {
-		c.keys, c.origin = firstKey(c.w.tables[table].Keys()[row:]), inTable
+	if r := c.w.entities.At(slot); r.Table() != 0 {
+		c.handOut(c.w.tables.all[r.Table()].Keys()[r.Row:][:1], inTable)
 	} else {
-		c.keys, c.origin = Addr(&c.w.touched[row].slot), int(row)
+		c.handOut(SliceAt[uint32](Addr(&c.w.pending.touched[r.Row].slot), 1), int(r.Row))
 	}
 }
 
-// locate points the Run at an entity's values.
-func (c *Cursor) locate(slot uint32) {
-	c.first = c.w.records[slot]
-	c.pointAt(slot)
-}
-
-// handOut makes the longest Run that it may from the start of keys, which is
-// at pos and matches.
-func (c *Cursor) handOut(keys []uint32, origin int) {
-	p := c.judge
-	c.locate(keys[0])
-	keys = keys[:min(len(keys), c.window)]
-	n := 1
-	if c.unconditional(origin) {
-		for n < len(keys) && keys[n]&marked == 0 {
-			n++
-		}
-		c.hard = c.w.hard
-	} else {
-		for n < len(keys) && keys[n]&marked == 0 && c.follows(keys[n], n) && p.admits(&c.sel, keys[n]) {
-			n++
-		}
-		c.hard = c.w.hard - 1
+// point makes p, which may be nil, the first value of the Run's k'th column.
+func (c *Cursor) point(k int, t *Type, p Pointer) {
+	if c.Base[k%MaxColumns], c.Stride[k%MaxColumns] = p, 0; p != nil {
+		c.Stride[k%MaxColumns] = t.size
 	}
-	c.finishRun(keys, n, origin)
-}
-
-// finishRun makes the Run the first n of keys, which is at pos.
-func (c *Cursor) finishRun(keys []uint32, n, origin int) {
-	if n == c.window && n < 1<<24 {
-		c.window *= 2
-	}
-	c.N, c.keys, c.origin = n, firstKey(keys), origin
-	c.start, c.pos = c.pos, c.pos+n
-}
-
-// unconditional reports whether every unmarked key among the candidates
-// matches, and has its values next to those of the key before.
-func (c *Cursor) unconditional(origin int) bool {
-	if origin == inSparseSet {
-		return len(c.judge.literals) == 1
-	}
-	return c.judge.plain
-}
-
-// follows reports whether an entity's values lie where row n of the Run has them.
-func (c *Cursor) follows(slot uint32, n int) bool {
-	p := c.judge
-	if r := &c.w.records[slot]; p.tabular && (r.table() != c.first.table() || r.table() == 0 || r.row != c.first.row+uint32(n)) {
-		return false
-	}
-	for k := 0; p.scattered && k < len(p.columns); k++ {
-		t := p.columns[k]
-		if t == nil || !t.sparse {
-			continue
-		}
-		cell, first := t.set.Find(slot), int(c.cells[k])
-		if (cell < 0) != (first < 0) || cell >= 0 && t.size > 0 && (cell != first+n || len(t.set.Keys(first)) <= n) {
-			return false
-		}
-	}
-	return true
-}
-
-// recheck is Holds for when the key alone does not tell.
-func (c *Cursor) recheck(i int) bool {
-	if c.hold.epoch != c.w.epoch {
-		return false
-	}
-	if c.phase != wholeTables && c.judge == c.sel.query.current() {
-		if key := keyAt(c.keys, i); key&marked == 0 && c.follows(key, i) && c.judge.admits(&c.sel, key) {
-			return true
-		}
-	}
-	c.leaveWholeTables()
-	c.pos, c.window = c.start+i, firstWindow
-	return false
 }

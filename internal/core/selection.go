@@ -6,7 +6,7 @@ import "iter"
 func (s Selection) IDs() iter.Seq[ID] {
 	return func(yield func(ID) bool) {
 		var c Cursor
-		c.Open(s)
+		c.OpenIDs(s)
 		c.each(yield)
 		c.Close()
 	}
@@ -24,9 +24,9 @@ func (s Selection) Count() (n int) {
 	switch {
 	case p.rowClauses == nil:
 		for _, t := range p.tables {
-			n += w.rowCount(t)
+			n += w.tables.rowCount(t)
 		}
-		if len(w.touched) > 0 {
+		if len(w.pending.touched) > 0 {
 			p.catchUp(w)
 			n += p.backlog.balance
 		}
@@ -34,7 +34,7 @@ func (s Selection) Count() (n int) {
 		n = p.drivers[0].set.Len()
 	default:
 		var c Cursor
-		for c.Open(s); c.Next(); {
+		for c.OpenIDs(s); c.nextBatch(); {
 			n += c.N
 		}
 	}
@@ -62,11 +62,20 @@ func (s Selection) Find(id ID, values []Pointer) bool {
 // (2) of them.
 func (s Selection) First() (first ID, n int) {
 	var c Cursor
-	for c.Open(s); n < 2 && c.Next(); n += c.N {
+	for c.OpenIDs(s); n < 2 && c.nextBatch(); n += c.N {
 		if n == 0 {
-			first = c.ID(0)
+			first = c.w.KeyID(c.keys, 0)
 		}
 	}
 	c.Close()
 	return first, min(n, 2)
+}
+
+// OnlyColumns returns the types of the columns if having them all is the only
+// condition, and the types all exist. Otherwise it returns nil.
+func (s Selection) OnlyColumns() *[MaxColumns]*Type {
+	if s.query == nil {
+		return nil
+	}
+	return s.query.onlyColumns.Load()
 }

@@ -8,7 +8,7 @@ import (
 // A Template is a set of component values that is spawned many times. Each
 // entity gets its own slices and maps.
 type Template struct {
-	shape  Shape
+	bundle Bundle
 	values reflect.Value
 	src    Pointer
 }
@@ -21,9 +21,9 @@ func (w *World) NewTemplate(types []*Type) *Template {
 		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t.goType}
 	}
 	v := reflect.New(reflect.StructOf(fields))
-	tp := &Template{shape: Shape{w: w}, values: v.Elem(), src: v.UnsafePointer()}
+	tp := &Template{bundle: Bundle{w: w}, values: v.Elem(), src: v.UnsafePointer()}
 	for i, t := range types {
-		tp.shape.parts = append(tp.shape.parts, part{t, tp.values.Type().Field(i).Offset})
+		tp.bundle.fields = append(tp.bundle.fields, field{t, tp.values.Type().Field(i).Offset})
 		tp.Value(i).Set(t.Default())
 	}
 	return tp
@@ -32,42 +32,33 @@ func (w *World) NewTemplate(types []*Type) *Template {
 // Value returns the addressable value of the Template's i'th type.
 func (tp *Template) Value(i int) reflect.Value { return tp.values.Field(i) }
 
-// Place makes an entity and runs no hook; call [Template.Announce] for that.
-// It panics past the budget.
+// Place makes an entity, and leaves its hooks to [World.Announce]. It panics
+// past the budget.
 func (tp *Template) Place() ID {
-	s := &tp.shape
+	b := &tp.bundle
 	var id ID
-	if s.quick == s.w.typeStamp {
-		id = s.Spawn(tp.src)
+	if b.quick == b.w.types.stamp && b.table.Room() > 0 && b.w.entities.CanIssue() {
+		id = b.Spawn(tp.src)
 	} else {
-		id = s.place(tp.src)
+		id = b.place(tp.src)
 	}
-	if s.cloned != nil {
-		s.unshare(uint32(id.Lo()))
-	}
+	b.unshare(id.Home())
 	return id
-}
-
-// Announce runs the OnAdd hooks of an entity from Place, for the components
-// that it still has.
-func (tp *Template) Announce(id ID) {
-	if tp.shape.watched {
-		tp.shape.announce(id)
-	}
 }
 
 // Spawn is Place and then Announce.
 func (tp *Template) Spawn() ID {
-	if s := &tp.shape; s.quick == s.w.typeStamp && s.cloned == nil {
-		return s.Spawn(tp.src)
+	b := &tp.bundle
+	if b.quick == b.w.types.stamp && b.cloned == nil {
+		return b.Spawn(tp.src)
 	}
 	id := tp.Place()
-	tp.Announce(id)
+	b.w.Announce()
 	return id
 }
 
-// SpawnN is [Shape.SpawnN] with the Template's values.
-func (tp *Template) SpawnN(n int, ids []ID) { tp.shape.SpawnN(n, tp.src, ids) }
+// SpawnN is [Bundle.SpawnN] with the Template's values.
+func (tp *Template) SpawnN(n int, ids []ID) { tp.bundle.SpawnN(n, tp.src, ids) }
 
-// Reserve is [Shape.Reserve].
-func (tp *Template) Reserve(n int) { tp.shape.Reserve(n) }
+// Reserve is [Bundle.Reserve].
+func (tp *Template) Reserve(n int) { tp.bundle.Reserve(n) }

@@ -1,8 +1,8 @@
 package core
 
 // Invariant for unsafe: a Pointer that travels with a Type is nil or the
-// address of a value of that Type's Go type. All of the package's pointer
-// arithmetic goes through this file.
+// address of a value of that Type's Go type. Other files hold and convert
+// Pointers under the same rule, and leave the arithmetic to this one.
 
 import (
 	"reflect"
@@ -11,6 +11,8 @@ import (
 
 // A Pointer is the address of a value whose type is known from elsewhere.
 type Pointer = unsafe.Pointer
+
+const wordSize = unsafe.Sizeof(uintptr(0))
 
 // As returns p as a pointer to the T that it addresses.
 func As[T any](p Pointer) *T { return (*T)(p) }
@@ -43,14 +45,6 @@ func firstKey(keys []uint32) Pointer { return Pointer(unsafe.SliceData(keys)) }
 
 func keyAt(keys Pointer, i int) uint32 { return *(*uint32)(unsafe.Add(keys, i*4)) }
 
-// recordAt is &w.records[slot] for a slot known to be in range. With no bounds
-// check, the compiler can drop a look-up whose result goes unused.
-func (w *World) recordAt(slot uint32) *record { return unsafe.SliceData(w.records).plus(slot) }
-
-func (r *record) plus(slots uint32) *record {
-	return (*record)(unsafe.Add(Pointer(r), uintptr(slots)*unsafe.Sizeof(record{})))
-}
-
 // present is the address of every value of size zero.
 var present = Pointer(new(uint64))
 
@@ -67,3 +61,11 @@ func keyOf(t reflect.Type) Key { return (*[2]Key)(Pointer(&t))[1] }
 // ten times the usual inlining budget, and does not count its body against the
 // function around it, so wrapping a body in inline makes the whole inlinable.
 func inline(f func()) { f() }
+
+// inlineInner is inline for a function that is used inside another's literal,
+// since the compiler does not inline a function into itself.
+func inlineInner(f func()) { f() }
+
+// pointerIn reads an address that a block holds as a number. The World keeps
+// what it addresses alive for as long as the block's rows are valid.
+func pointerIn(cell *uintptr) Pointer { return *(*Pointer)(Pointer(cell)) }

@@ -5,19 +5,29 @@ import "hash/maphash"
 // Watch makes every access to a type call f first, or with nil stops that.
 // While it is set, Get takes its slow path. Call it while nothing else runs.
 func (w *World) Watch(f func(t *Type, write bool)) {
-	w.watch = f
+	w.types.watcher = f
 	for _, t := range w.Types() {
-		t.window = nil
-		if f == nil {
-			t.window = t.bases
-		}
+		t.chooseFastPaths()
 	}
 }
 
 func (t *Type) noteAccess(write bool) {
-	if f := t.w.watch; f != nil {
+	if f := t.w.types.watcher; f != nil {
 		f(t, write)
 	}
+}
+
+// beforeRead is mustExist and noteAccess, for the price of one test.
+func (t *Type) beforeRead() {
+	if !t.readable {
+		t.noteRead()
+	}
+}
+
+//go:noinline
+func (t *Type) noteRead() {
+	t.mustExist()
+	t.noteAccess(false)
 }
 
 var bytesSeed = maphash.MakeSeed()
@@ -31,19 +41,13 @@ func (t *Type) Hash() uint64 {
 	add := func(p Pointer, n int) { _, _ = h.Write(SliceAt[byte](p, n*int(t.goType.Size()))) }
 	add(t.resource, 1)
 	if r := t.relation; r != nil {
-		for cell := range r.values.Len() {
-			add(r.values.At(cell), 1)
+		for l := range r.Numbers() {
+			add(r.Value(l), 1)
 		}
 		return h.Sum64()
 	}
-	for i, base := range t.bases {
-		add(base, t.w.tables[int(t.first)+i].Len())
-	}
-	for cell := range t.set.Cells() {
-		add(t.set.At(cell), 1)
-	}
-	for cell := range t.stash.Len() {
-		add(t.stash.At(cell), 1)
+	for _, b := range new(Blocks).Of(t) {
+		add(b.Base, len(b.Slots))
 	}
 	return h.Sum64()
 }

@@ -1,70 +1,105 @@
 package core
 
 import (
-	"sync/atomic"
+	"github.com/google/uuid"
 
-	"github.com/muster/muster/archetype"
+	"github.com/muster/muster/internal/core/dispose"
+	"github.com/muster/muster/internal/core/links"
+	"github.com/muster/muster/internal/entity"
 )
 
+// An ID is an entity's UUID.
+type ID = entity.ID
+
+// IDFromUUID returns the ID with the bytes of u.
+func IDFromUUID(u uuid.UUID) ID { return entity.FromUUID(u) }
+
 // MaxEntities is the most entities that a World can hold.
-const MaxEntities = 1<<31 - 2
+const MaxEntities = entity.Max
 
-// A World holds entities and their components.
+// A World holds entities and their components. Each field owns one kind of
+// state, and is either among builtinOwners or exempt from rewinding.
 type World struct {
-	version   uint64 // changes when an open loop must look again at its rows
-	records   []record
-	free      []uint32 // a stack of slots
-	tables    []*archetype.Table
-	typeStamp uint64 // changes when a type is added, or gains or loses a trait
-	depth     atomic.Int32
-	wary      bool // whether any type watches removals
-	dirty     bool // whether there is anything to settle
-	issuer
-
-	loops
-	pending
-	removals
-	typeSet
-	tableSet
-	queries querySet
-
-	displaced   index // the entities whose slot is not the one in their id
-	maxEntities int
-	capacity    int
-	family      hierarchy
-	disposers   map[uint32][]*disposer
-	dying       []uint32 // the slots being destroyed, innermost last
-	tick        atomic.Uint64
-	attached    attachments
-	parts       []Part
-	adoptions   uint64
-	prefabs     Pointer
+	loops     loopState
+	entities  entity.Index
+	types     typeSet
+	tables    tableSet
+	pending   pending
+	hooks     hookState
+	sparse    sparseSets
+	family    links.Tree
+	relations relationSet
+	resources resourceSet
+	disposers dispose.Callbacks
+	changes   changeSet
+	queries   querySet
+	joined    joinedOwners
 }
+
+// builtinOwners lists the engine's own state. An Owner may rely on those before
+// it, which are restored before it and cleared after it.
+func (w *World) builtinOwners() [11]Owner {
+	return [...]Owner{
+		copied(&w.entities), &w.tables, &w.sparse, copied(&w.family), &w.relations, &w.resources,
+		copied(&w.disposers), &w.hooks, &w.pending, &w.changes, &w.queries,
+	}
+}
+
+// The engine's flags in a record. Each but flagDying stays set for as long as
+// the entity lives, and so only says where to look.
+const (
+	flagDying     = entity.FirstSpareFlag << iota
+	flagTied      // It has had a parent, a child, an EntityOwner's state or a removal with hooks.
+	flagCallbacks // It has had a dispose callback.
+	flagSparse    // This is the first of sparseGroups flags; see sparseSets.
+)
 
 // NewWorld returns an empty World with room for capacity entities.
 func NewWorld(seed uint64, capacity, maxEntities int) *World {
-	w := &World{maxEntities: min(maxEntities, MaxEntities)}
-	w.capacity = min(capacity, w.maxEntities)
-	w.chain = seed
-	w.Rekey(0)
-	w.records = append(make([]record, 0, w.capacity+1), vacant(0, 0))
-	w.free = make([]uint32, 0, w.capacity)
-	w.tick.Store(1)
-	w.changed() // so that no count of a row loop is 0
-	w.initTypes()
-	w.initTables()
+	w := new(World)
+	w.loops.changed() // This keeps the version above every count of gathered rows.
+	w.entities.Init(seed, capacity, maxEntities)
+	w.types.init()
+	w.tables.init(&w.types)
+	w.changes.tick.Store(1)
 	return w
 }
 
+// mustExist panics for a World that NewWorld did not make.
+func (w *World) mustExist() {
+	if w.entities.Slots() == 0 {
+		panic(errZeroWorld)
+	}
+}
+
 // Len returns the number of live entities.
-func (w *World) Len() int { return len(w.records) - 1 - len(w.free) }
+func (w *World) Len() int { return w.entities.Len() }
 
 // Room returns how many more entities fit.
-func (w *World) Room() int { return w.maxEntities - w.Len() }
+func (w *World) Room() int { return w.entities.Room() }
 
-// A Census differs from every earlier one of its World if an entity has been
-// made in between, by any route.
-type Census struct{ key, next, adoptions, voided uint64 }
+// Slot returns the slot of a live entity, or 0.
+func (w *World) Slot(id ID) uint32 { return w.entities.Slot(id) }
 
-// Census returns the World's present Census.
-func (w *World) Census() Census { return Census{w.key, w.next, w.adoptions, w.voided} }
+// Slots returns a number greater than every slot in use.
+func (w *World) Slots() int { return w.entities.Slots() }
+
+// IDAt returns the entity in a slot, or the zero ID.
+func (w *World) IDAt(slot uint32) ID { return w.entities.IDAt(slot) }
+
+// LiveID is IDAt for a slot that is known to be in use.
+func (w *World) LiveID(slot uint32) ID { return w.entities.At(slot).ID }
+
+// CreationStamp returns a value that is new whenever an entity has been made, by any route.
+func (w *World) CreationStamp() entity.Stamp { return w.entities.Stamp() }
+
+// changeable returns the slot of an entity that is alive and not dying, or 0.
+func (w *World) changeable(id ID) uint32 {
+	if slot := w.Slot(id); slot != 0 && w.entities.At(slot).State&flagDying == 0 {
+		return slot
+	}
+	return 0
+}
+
+// Changeable reports whether an entity is alive and not being destroyed.
+func (w *World) Changeable(id ID) bool { return w.changeable(id) != 0 }

@@ -35,9 +35,12 @@ func EqualFor(t reflect.Type) Equality {
 	return func(a, b unsafe.Pointer) bool { return c.equal(a, b, nil) }
 }
 
-// Flat reports whether t holds no pointers, so that values with equal bytes are
-// equal. Values with different bytes may be equal too, since padding is bytes.
-func Flat(t reflect.Type) bool { return !typeinfo.Of(t).HasPointers }
+// Bitwise reports whether t has no pointers and no padding, so that two values
+// are equal exactly if their bytes are.
+func Bitwise(t reflect.Type) bool {
+	info := typeinfo.Of(t)
+	return !info.HasPointers && comparerFor(info, detached).isDense
+}
 
 // A copying is how a Detacher's copy came by a part, which decides how it compares.
 type copying uint8

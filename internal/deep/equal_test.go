@@ -197,10 +197,14 @@ func TestStringsAndSlicesAllocateNothing(t *testing.T) {
 	}
 }
 
-func TestFlat(t *testing.T) {
-	for v, want := range map[any]bool{1.5: true, [2]mesh{}: true, [0]*int{}: true, "": false, counter{}: false} {
-		if deep.Flat(reflect.TypeOf(v)) != want {
-			t.Errorf("%T: Flat should be %v", v, want)
+func TestBitwise(t *testing.T) {
+	type padded struct {
+		A int8
+		B int32
+	}
+	for v, want := range map[any]bool{1.5: true, [2]int16{}: true, [0]*int{}: true, padded{}: false, "": false, counter{}: false} {
+		if deep.Bitwise(reflect.TypeOf(v)) != want {
+			t.Errorf("%T: Bitwise should be %v", v, want)
 		}
 	}
 }

@@ -2,6 +2,8 @@ package entity
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"math/rand/v2"
 
 	"github.com/google/uuid"
 )
@@ -32,8 +34,27 @@ func (id ID) UUID() (u uuid.UUID) {
 
 func (id ID) String() string { return id.UUID().String() }
 
-// Hi returns the first eight bytes of id.
-func (id ID) Hi() uint64 { return id.hi }
+// Home returns the slot that id names. An adopted id may live in another.
+func (id ID) Home() uint32 { return uint32(id.lo) }
 
-// Lo returns the last eight bytes of id.
-func (id ID) Lo() uint64 { return id.lo }
+// The seeds keep ids from outside from being chosen to collide. They affect no
+// result, only where a hash index keeps its entries.
+var hashSeed, otherSeed = rand.Uint64(), rand.Uint64()
+
+// Hash returns a hash of id that differs from process to process.
+func (id ID) Hash() uint32 {
+	hi, lo := bits.Mul64(id.hi^hashSeed, id.lo^otherSeed)
+	return uint32((hi ^ lo) * goldenRatio >> 32)
+}
+
+// A Run is some ids with the same first half, as a save holds them.
+type Run struct {
+	Hi uint64
+	Lo []byte // There are eight little-endian bytes for each id.
+}
+
+// Len returns the number of ids.
+func (r Run) Len() int { return len(r.Lo) / 8 }
+
+// At returns the i'th id.
+func (r Run) At(i int) ID { return ID{r.Hi, binary.LittleEndian.Uint64(r.Lo[8*i:])} }

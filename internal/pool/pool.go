@@ -1,7 +1,7 @@
 // Package pool runs numbered tasks on several goroutines.
 //
 // Helpers are started for one run and end with it. The runtime recycles
-// goroutines, so this allocates nothing once warm, leaves nothing to close,
+// goroutines, so this allocates nothing once it has enough, leaves nothing to close,
 // and hands the caller's profiler labels to the helpers. The caller works too
 // and never waits for a helper that has not begun, so runs can nest.
 package pool
@@ -54,9 +54,6 @@ func (g *Group) Run(workers, tasks int, job Job) (failure *Panic) {
 	if g.help == nil {
 		g.help, g.idle.L = g.helper, &g.mu
 	}
-	if workers > 1 && tasks > 1 {
-		stocked.Do(stock)
-	}
 	g.mu.Lock()
 	g.job, g.tasks = job, int64(tasks)
 	g.next.Store(0)
@@ -71,21 +68,6 @@ func (g *Group) Run(workers, tasks int, job Job) (failure *Panic) {
 	defer func() { failure = g.wait() }() // also if a task ends this goroutine
 	g.work(0)
 	return nil
-}
-
-var stocked sync.Once
-
-// stock gives the runtime enough spare goroutines at once. Each processor keeps
-// up to 64 ended ones to itself, and helpers start on one and end on another, so
-// otherwise the first hundreds of frames would each allocate one.
-func stock() {
-	var release, ended sync.WaitGroup
-	release.Add(1)
-	for range 64 * (1 + min(runtime.GOMAXPROCS(0), 32)) {
-		ended.Go(release.Wait)
-	}
-	release.Done()
-	ended.Wait()
 }
 
 func (g *Group) wait() *Panic {
@@ -143,7 +125,3 @@ func (g *Group) fail(task int, p *Panic) {
 		g.failure, g.failedAt = p, task
 	}
 }
-
-// A Crowd is attached to a World. Its count is positive while several systems
-// may be running on that World at once.
-type Crowd struct{ atomic.Int32 }

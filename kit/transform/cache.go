@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 	"github.com/muster/muster/kit/internal/affine"
 	"github.com/muster/muster/registry"
 )
@@ -12,6 +13,7 @@ import (
 // A cache is one World's matrices, as of the latest Propagate. It learns of
 // changes by comparing, so the World does no bookkeeping for it.
 type cache struct {
+	core.Exempt
 	tree  affine.Tree
 	nodes []nodeRef // by slot
 
@@ -22,7 +24,7 @@ type cache struct {
 
 	// Who was in each slot. Needed only once an entity has been created since.
 	tenants []core.ID
-	census  core.Census
+	created entity.Stamp
 
 	waiting []waiter // scratch for planning
 	climbed []uint32
@@ -37,7 +39,9 @@ const inherited nodeRef = 1
 
 func (r nodeRef) node() uint32 { return uint32(r >> 1) }
 
-func cacheOf(w *core.World) *cache { return core.Attached[cache](w) }
+var caches = core.NewKind[cache]()
+
+func cacheOf(w *core.World) *cache { return caches.Of(w) }
 
 var transformKey = core.KeyFor[Transform]()
 
@@ -59,8 +63,8 @@ func (c *cache) propagate(w *core.World) {
 		c.hierarchy = w.HierarchyVersion()
 		c.plan(w)
 	}
-	if c.census != w.Census() || len(c.tenants) != w.Slots() {
-		c.census, c.tenants = w.Census(), affine.Resize(c.tenants, w.Slots())
+	if c.created != w.CreationStamp() || len(c.tenants) != w.Slots() {
+		c.created, c.tenants = w.CreationStamp(), affine.Resize(c.tenants, w.Slots())
 		for slot := range c.tenants {
 			c.tenants[slot] = w.IDAt(uint32(slot))
 		}

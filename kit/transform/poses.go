@@ -44,7 +44,7 @@ func (p Poses) find(e registry.Entity) (nodeRef, bool) {
 	if slot == 0 || uint(slot) >= uint(len(c.tenants)) {
 		return 0, false
 	}
-	if c.census != p.w.Census() && c.tenants[slot] != core.ID(e) {
+	if c.created != p.w.CreationStamp() && c.tenants[slot] != core.ID(e) {
 		return 0, false
 	}
 	if uint(slot) >= uint(len(c.nodes)) { // a bare root, newer than the plan

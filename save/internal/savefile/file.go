@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 )
 
 // A File is a save that has passed every check. Its entities are numbered from
@@ -12,7 +13,7 @@ type File struct {
 	Checksum  uint64
 	Types     []Type
 	Len       int
-	IDs       []core.IDRun
+	IDs       []entity.Run
 	Groups    []Group
 	Sets      []Set
 	Parents   Numbers // a child, then its parent

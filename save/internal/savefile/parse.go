@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 )
 
 // Read reads in to its end, and checks the file.
@@ -196,7 +197,7 @@ func (p *parser) readGroup() {
 		if left -= n; n == 0 || left < 0 {
 			p.fail("the ids of a group do not add up")
 		}
-		p.IDs = append(p.IDs, core.IDRun{Hi: p.uint(8), Lo: p.take(8 * uint64(n))})
+		p.IDs = append(p.IDs, entity.Run{Hi: p.uint(8), Lo: p.take(8 * uint64(n))})
 	}
 	if g.N > core.MaxEntities-p.Len {
 		p.fail("it has more entities than a World can hold")

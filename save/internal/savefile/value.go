@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 )
 
 // A Value is a well-formed value at the start of Data.
@@ -139,7 +140,7 @@ func (v Value) AppendNumber(buf []byte) []byte {
 }
 
 // ID returns an entity.
-func (v Value) ID() core.ID { return core.MakeID(le.Uint64(v.Data), le.Uint64(v.Data[8:])) }
+func (v Value) ID() core.ID { return entity.MakeID(le.Uint64(v.Data), le.Uint64(v.Data[8:])) }
 
 // Fields yields the parts of a struct with their names.
 func (v Value) Fields() iter.Seq2[string, Value] {

@@ -1,18 +1,20 @@
-package core
+package container
 
 import "math/bits"
 
-// A skipSet marks positions to pass over, and finds the next unmarked one in
+// A SkipSet marks positions to pass over, and finds the next unmarked one in
 // about constant time however many are marked. A bit at an upper level says
 // that a whole word below it is full.
-type skipSet struct{ levels [3][]uint64 }
+type SkipSet struct{ levels [3][]uint64 }
 
-func (s *skipSet) has(i int) bool {
+// Has reports whether i is marked.
+func (s *SkipSet) Has(i int) bool {
 	words := s.levels[0]
 	return i/64 < len(words) && words[i/64]>>(i%64)&1 != 0
 }
 
-func (s *skipSet) set(i int) {
+// Set marks i.
+func (s *SkipSet) Set(i int) {
 	for l := range s.levels {
 		for len(s.levels[l]) <= i/64 {
 			s.levels[l] = append(s.levels[l], 0)
@@ -25,30 +27,31 @@ func (s *skipSet) set(i int) {
 	}
 }
 
-func (s *skipSet) unset(i int) {
+// Unset unmarks i.
+func (s *SkipSet) Unset(i int) {
 	for l := 0; l < len(s.levels) && i/64 < len(s.levels[l]); l++ {
 		s.levels[l][i/64] &^= 1 << (i % 64)
 		i /= 64
 	}
 }
 
-// put marks or unmarks i, and returns the change in the number of marks.
-func (s *skipSet) put(i int, skip bool) int {
+// Put marks or unmarks i, and returns the change in the number of marks.
+func (s *SkipSet) Put(i int, skip bool) int {
 	switch {
-	case skip == s.has(i):
+	case skip == s.Has(i):
 		return 0
 	case skip:
-		s.set(i)
+		s.Set(i)
 		return 1
 	}
-	s.unset(i)
+	s.Unset(i)
 	return -1
 }
 
-// next returns the first unmarked position from i on.
-func (s *skipSet) next(i int) int { return s.nextAt(0, i) }
+// Next returns the first unmarked position from i on.
+func (s *SkipSet) Next(i int) int { return s.nextAt(0, i) }
 
-func (s *skipSet) nextAt(level, i int) int {
+func (s *SkipSet) nextAt(level, i int) int {
 	for words := s.levels[level]; i/64 < len(words); {
 		if open := ^words[i/64] >> (i % 64); open != 0 {
 			return i + bits.TrailingZeros64(open)
@@ -62,7 +65,8 @@ func (s *skipSet) nextAt(level, i int) int {
 	return i
 }
 
-func (s *skipSet) clear() {
+// Clear unmarks every position and keeps the memory.
+func (s *SkipSet) Clear() {
 	for l := range s.levels {
 		s.levels[l] = s.levels[l][:0]
 	}

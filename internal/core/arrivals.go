@@ -1,0 +1,134 @@
+package core
+
+import "github.com/muster/muster/internal/core/links"
+
+// Whatever places several things at once, such as a bundle, a clone, a prefab or
+// a load, notes each and then calls Announce. So every hook sees the whole.
+
+// arrivals is a stack of the values and links that have been placed.
+type arrivals struct {
+	list  []arrival
+	begun int // An Announce has taken on this many.
+}
+
+type arrival struct {
+	typ   *Type
+	id    ID     // For a link, this is the source.
+	link  uint32 // It is 0 for a component.
+	added bool
+}
+
+// hooks returns the hooks that a is to be announced to.
+func (a arrival) hooks() hookList[valueHook] {
+	if a.added {
+		return a.typ.hooks[OnAdd]
+	}
+	return a.typ.hooks[OnSet]
+}
+
+// subject returns the slot or the link that a is about, or 0 if it has gone.
+func (a arrival) subject() uint32 {
+	slot := a.typ.w.Slot(a.id)
+	switch r := a.typ.relation; {
+	case slot == 0:
+	case r == nil && a.typ.has(slot):
+		return slot
+	case r != nil && a.link < r.Numbers() && r.Serial(a.link) != 0 && r.Slot(a.link, links.Source) == slot:
+		return a.link
+	}
+	return 0
+}
+
+// wanted reports whether a has hooks, and if so notes that they are to come.
+func (a arrival) wanted(subject uint32) bool {
+	if a.hooks() == nil {
+		return false
+	}
+	if a.added {
+		a.typ.unannounced.Set(int(subject))
+	}
+	return true
+}
+
+// run calls the hooks for as long as the value that they are about is there. If
+// a hook replaces it, the new one has been announced, and this one is not.
+func (a arrival) run(hold Hold) {
+	t, hooks := a.typ, a.hooks()
+	for i, h := range hooks {
+		if t.w.voided(hold) {
+			return
+		}
+		subject := a.subject()
+		if subject == 0 || a.added && !t.unannounced.Has(int(subject)) {
+			return
+		}
+		if a.added && i == len(hooks)-1 {
+			t.unannounced.Unset(int(subject))
+		}
+		t.runHook(h, subject, hold)
+	}
+}
+
+// Wrote reports that one entity's value of t has been written, new or not, and
+// runs its hooks. Systems that run side by side may call it for different types.
+func (t *Type) Wrote(id ID, added bool) {
+	if t.observed {
+		t.announceOne(id, added)
+	}
+}
+
+func (t *Type) announceOne(id ID, added bool) {
+	w := t.w
+	slot := w.Slot(id)
+	t.logWrite(slot, added)
+	if a := (arrival{typ: t, id: id, added: added}); a.wanted(slot) {
+		hold := w.Enter()
+		defer w.Exit(hold)
+		a.run(hold)
+	}
+}
+
+// NoteWrite is Wrote for the entity in a slot, with the hooks left to Announce.
+func (t *Type) NoteWrite(slot uint32, added bool) {
+	if t.observed {
+		t.logWrite(slot, added)
+		t.w.noteArrival(arrival{typ: t, id: t.w.IDAt(slot), added: added}, slot)
+	}
+}
+
+// NoteAdded is NoteWrite for some entities that have all gained t.
+func (t *Type) NoteAdded(slots []uint32) {
+	for i := 0; t.observed && i < len(slots); i++ {
+		t.NoteWrite(slots[i], true)
+	}
+}
+
+func (w *World) noteArrival(a arrival, subject uint32) {
+	if a.wanted(subject) {
+		w.hooks.arrivals.list = append(w.hooks.arrivals.list, a)
+	}
+}
+
+// Announce runs, as one loop, the hooks for all that has been noted since the
+// last call: components and links in the order noted, and then parents.
+func (w *World) Announce() {
+	if h := &w.hooks; len(h.arrivals.list) > h.arrivals.begun || len(h.parents.list) > 0 {
+		w.announce()
+	}
+}
+
+func (w *World) announce() {
+	s, hold := &w.hooks.arrivals, w.Enter()
+	start, end := s.begun, len(s.list)
+	s.begun = end
+	defer func() {
+		if !w.voided(hold) {
+			s.list, s.begun = s.list[:start], start
+		}
+		w.Exit(hold)
+	}()
+	for i := start; i < end && !w.voided(hold); i++ {
+		s.list[i].run(hold)
+	}
+	w.announceParents(hold)
+}

@@ -1,0 +1,133 @@
+package core
+
+// A row loop makes one comparison for each row, which stands for both "is this
+// the last row?" and "has the World changed?". It counts down from the World's
+// version plus the rows of a stretch, and goes on while its count is above the
+// version. A change raises the version by more than a stretch has rows.
+//
+// Gathered rows count down from their number alone, so that each fails that
+// comparison and then takes its addresses from the block.
+//
+//	for c.Open(s); c.NextRows(); {
+//		at := c.Base[0]
+//		w, keys, count := c.Stretch()
+//		for i := 0; ; i++ {
+//			count--
+//			... w.KeyID(keys, i), at ...
+//			if count > w.Version() {
+//				at += c.Stride[0]
+//			} else if c.HasGathered(count) {
+//				at = *(*Pointer)(c.Gathered(count) + 0*GatheredColumn)
+//			} else {
+//				c.Left = count
+//				break
+//			}
+//		}
+//	}
+//
+// The inner loop makes no call, so that its state stays in registers. The
+// iterators put the decrement on the line of the yield, where it saves the
+// compiler from adding a no-op to mark the inlined call.
+
+// longestStretch also leaves room for 2^53 changes before the version wraps.
+const longestStretch = 1 << 11
+
+// rowState is what passes between a Cursor and its row loop.
+type rowState struct {
+	Left uint64 // The loop stores here the count with which it left the Run.
+	top  uint64 // It was given this count.
+}
+
+// Version returns the number that a row loop compares its count with.
+func (w *World) Version() uint64 { return w.loops.version }
+
+// KeyID returns the entity of a row that the loop has been allowed.
+func (w *World) KeyID(keys Pointer, i int) ID { return w.entities.At(keyAt(keys, i)).ID }
+
+// Stretch begins the present Run. It returns its keys and the first row's count.
+func (c *Cursor) Stretch() (w *World, keys Pointer, count uint64) { return c.w, c.keys, c.top }
+
+// NextRows moves to the rows that come after those visited, or ends the loop
+// and returns false.
+func (c *Cursor) NextRows() bool {
+	done := int(c.top - c.Left)
+	if done == c.N && c.undisturbed() {
+		if !c.nextWholeTable() {
+			return false
+		}
+	} else if !c.resume(done) && !c.search() {
+		return false
+	} else if c.filled > 0 {
+		c.top = uint64(c.N)
+		return true
+	}
+	c.top = c.seen + uint64(min(c.N, longestStretch))
+	return true
+}
+
+// resume makes the Run those of its rows after the first done that still hold,
+// and reports whether there are any. If not, search goes on from the right place.
+func (c *Cursor) resume(done int) bool {
+	if c.filled > 0 {
+		return c.resumeBlock(done)
+	}
+	rest := c.N - done
+	if rest > 0 && c.seen != c.w.loops.version {
+		rest = c.untouched(rest)
+	}
+	if rest == 0 {
+		return false
+	}
+	c.N, c.keys, c.seen = rest, Advance(c.keys, uintptr(done)*4), c.w.loops.version
+	for k := range c.columns {
+		if stride := c.Stride[k%MaxColumns]; stride != 0 {
+			c.Base[k%MaxColumns] = Advance(c.Base[k%MaxColumns], uintptr(done)*stride)
+		}
+	}
+	return true
+}
+
+// untouched returns how many of the last rows of the Run, counted from the first
+// of those, no change has reached. It leaves the others to be looked at again.
+func (c *Cursor) untouched(rest int) int {
+	if c.hold.epoch != c.w.loops.epoch {
+		return 0
+	}
+	c.leaveWholeTables()
+	w, from, to := c.w, c.pos-rest, c.pos
+	// No change adds more than one entry to a list.
+	changes := (w.loops.version - c.seen) / longestStretch
+	switch p := &w.pending; {
+	case c.seen < w.loops.recheckVersion:
+		to = from
+	case c.phase == sparseCells:
+		for i := len(p.vacated) - 1; i >= 0 && changes > 0; i, changes = i-1, changes-1 {
+			if v := &p.vacated[i]; v.typ == c.driver.id && int(v.cell) >= from {
+				to = min(to, int(v.cell))
+			}
+		}
+	default:
+		for i := len(p.touched) - 1; i >= 0 && changes > 0; i, changes = i-1, changes-1 {
+			if e := &p.touched[i]; e.from == c.table.ID() && int(e.row) >= from {
+				to = min(to, int(e.row))
+			}
+		}
+	}
+	if to < c.pos {
+		c.pos, c.window = to, firstWindow
+	}
+	return to - from
+}
+
+// each runs an open loop to its end, or until yield returns false.
+func (c *Cursor) each(yield func(ID) bool) {
+	for c.NextRows() {
+		w, keys, count := c.Stretch()
+		for i := 0; i == 0 || count > w.Version() || c.HasGathered(count); i++ {
+			if count--; !yield(w.KeyID(keys, i)) {
+				return
+			}
+		}
+		c.Left = count
+	}
+}

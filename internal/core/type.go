@@ -1,0 +1,143 @@
+package core
+
+import (
+	"fmt"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/muster/muster/internal/container"
+	"github.com/muster/muster/internal/core/links"
+	"github.com/muster/muster/internal/deep"
+	"github.com/muster/muster/internal/entity"
+	"github.com/muster/muster/storage"
+)
+
+// A Type is a component, resource or relation type of one World. The state that
+// it holds is here to be reached quickly, and belongs to the Owner named beside it.
+type Type struct {
+	w *World
+	fastPaths
+	id       uint32
+	size     uintptr
+	sparse   bool
+	observed bool // It has hooks, or is tracked.
+	adding   shortcut
+	dropping shortcut
+
+	columns     columnIndex       // tableSet
+	set         storage.SparseSet // sparseSets
+	mark        sparseMark        // sparseSets
+	resource    Pointer           // resourceSet
+	relation    *links.Relation   // relationSet
+	changes     *typeChanges      // changeSet
+	holes       container.SkipSet // pending: the vacated cells of set.
+	stash       storage.Arena     // pending: the values added inside a loop.
+	unannounced container.SkipSet // hookState: the slots or links with OnAdd hooks to come.
+
+	hooks  [hookKinds]hookList[valueHook]
+	splits atomic.Int32 // This many parallel loops hand out its values.
+
+	layout      *storage.Layout
+	detach      deep.Detacher
+	goType      reflect.Type
+	name        string
+	aliases     []string
+	initial     Pointer // This is the registered default, or nil.
+	raw         bool
+	cascade     bool
+	isResource  bool        // It was registered as a resource.
+	isComponent bool        // It was registered as a component.
+	wasResource atomic.Bool // It has had a value as a resource.
+}
+
+// fastPaths is what the inlined questions about one entity read. It is zero,
+// which sends them all to their slow paths, while accesses are watched.
+type fastPaths struct {
+	window []Pointer // This is columns.bases.
+	first  uint32    // This is columns.first.
+	// An entity whose table is from 1 up to this lacks the type, unless window says otherwise.
+	decided  uint32
+	inSet    bool // The type is sparse.
+	readable bool // No watcher needs to hear of a read.
+}
+
+// chooseFastPaths must follow a change to anything that fastPaths stands for.
+func (t *Type) chooseFastPaths() {
+	if t.fastPaths = (fastPaths{}); t.w.types.watcher != nil {
+		return
+	}
+	t.window, t.first, t.inSet, t.readable = t.columns.bases, t.columns.first, t.sparse, true
+	if !t.sparse && !t.columns.partial {
+		t.decided = entity.MaxTables
+	}
+}
+
+// mustExist panics for the Type of a handle that is a zero value.
+func (t *Type) mustExist() {
+	if t.w == nil {
+		panic(errZeroHandle)
+	}
+}
+
+// ID returns t's number, from 1.
+func (t *Type) ID() uint32 { return t.id }
+
+// Name returns t's registered name, or "".
+func (t *Type) Name() string { return t.name }
+
+// Aliases returns t's other names. The slice is the Type's own.
+func (t *Type) Aliases() []string { return t.aliases }
+
+// GoType returns the type of t's values: a byte array for a raw type, and a
+// link's data for a relation.
+func (t *Type) GoType() reflect.Type { return t.goType }
+
+// IsRaw reports whether t was registered by size alone.
+func (t *Type) IsRaw() bool { return t.raw }
+
+// IsSparse reports whether t is stored in a sparse set.
+func (t *Type) IsSparse() bool { return t.sparse }
+
+// IsRelation reports whether t is a relation. Entities with a link of that
+// relation are in its sparse set, for queries, but it is not a component.
+func (t *Type) IsRelation() bool { return t.relation != nil }
+
+// IsResource reports whether t was registered as a resource.
+func (t *Type) IsResource() bool { return t.isResource }
+
+// IsComponent reports whether t is no relation, and not only a resource.
+func (t *Type) IsComponent() bool {
+	return t.relation == nil && (t.isComponent || !t.isResource && !t.wasResource.Load() || t.Count() > 0)
+}
+
+// Default returns a new addressable value: a clone of t's default.
+func (t *Type) Default() reflect.Value {
+	t.mustExist()
+	v := reflect.New(t.goType)
+	if t.initial != nil {
+		v.Elem().Set(t.Value(t.initial))
+		t.unshare(v.UnsafePointer())
+	}
+	return v.Elem()
+}
+
+// unshare gives the value at p its own slices and maps.
+func (t *Type) unshare(p Pointer) {
+	if t.detach != nil {
+		t.detach(p)
+	}
+}
+
+// Value returns the addressable value of type t at p.
+func (t *Type) Value(p Pointer) reflect.Value { return reflect.NewAt(t.goType, p).Elem() }
+
+// String names t for messages.
+func (t *Type) String() string {
+	switch {
+	case t.name == "":
+		return t.goType.String()
+	case t.raw:
+		return t.name
+	}
+	return fmt.Sprintf("%s (%v)", t.name, t.goType)
+}
