@@ -166,8 +166,11 @@ func chunks(w *registry.World) Trial {
 //go:noinline
 func moveChunks(v view.View2[Position, Velocity]) {
 	for c := range v.Chunks() {
-		// The yardstick's own code: the same loop at another address can differ by 15%.
-		moveSlices(c.Get())
+		pos, vel := c.Get()
+		for i := range pos {
+			pos[i].X += vel[i].X
+			pos[i].Y += vel[i].Y
+		}
 	}
 }
 
