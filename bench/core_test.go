@@ -181,30 +181,3 @@ func reportScale(b *testing.B, trial func(n int) suite.Trial) {
 	b.ReportMetric(0, "ns/op")
 	runtime.GC()
 }
-
-// BenchmarkSparseLoop times row loops that involve a sparse component against
-// the same with the component in the tables. Every other entity has it.
-func BenchmarkSparseLoop(b *testing.B) {
-	for name, loop := range map[string]func(*registry.World){
-		"alone": func(w *registry.World) { view.Of[bonus](w).Each(func(_ registry.Entity, x *bonus) { x.X++ }) },
-		"beside": func(w *registry.World) {
-			view.Of2[place, bonus](w).Each(func(_ registry.Entity, p *place, x *bonus) { p.X += x.X })
-		},
-		"excluded": func(w *registry.World) {
-			view.Of[place](w, view.Without[bonus]()).Each(func(_ registry.Entity, p *place) { p.X++ })
-		},
-	} {
-		measure := func(opts ...registry.TypeOption) func() time.Duration {
-			c := newCrowd(b)
-			if _, err := registry.Register[bonus](c.w, "Bonus", opts...); err != nil {
-				b.Fatal(err)
-			}
-			c.refill(100_000, false)
-			for i := 0; i < len(c.list); i += 2 {
-				c.bonus.Add(c.list[i], bonus{})
-			}
-			return timed(func() { loop(c.w) })
-		}
-		b.Run(name, func(b *testing.B) { reportRatio(b, "sparse/table", measure(registry.Sparse()), measure()) })
-	}
-}
