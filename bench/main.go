@@ -1,5 +1,7 @@
-// Bench times the common ECS workloads beside the same jobs on plain slices.
-// The benchmarks in its test files measure everything else; run them with
+// Bench times whole frames and the common ECS workloads beside the same jobs on
+// plain slices. With -groups it also times each call that a frame makes for an
+// entity, and the loops whose rows are scattered. The benchmarks in its test
+// files measure everything else; run them with
 //
 //	go test ./bench -run '^$' -bench . -benchtime 1x
 package main
@@ -12,63 +14,78 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/muster/muster/bench/internal/suite"
 )
 
+type options struct {
+	groups, sizes, only string
+	rounds              int
+}
+
 func main() {
-	sizes := flag.String("entities", "1024,16384,1048576", "the numbers of entities, separated by commas")
-	rounds := flag.Int("rounds", 11, "how many times to take each measurement")
-	only := flag.String("only", "", "run only the workloads whose name contains this `text`")
+	var o options
+	flag.StringVar(&o.groups, "groups", "frames,suite", "which of "+groupNames()+" to run, separated by commas")
+	flag.StringVar(&o.sizes, "entities", "", "the numbers of entities, separated by commas (default: each group's own)")
+	flag.IntVar(&o.rounds, "rounds", 11, "how many times to take each measurement")
+	flag.StringVar(&o.only, "only", "", "run only the workloads whose name contains this `text`")
 	flag.Parse()
-	if err := run(os.Stdout, *sizes, *rounds, *only); err != nil {
+	if err := run(os.Stdout, o); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
 }
 
-func run(out io.Writer, sizeList string, rounds int, only string) error {
-	var sizes []int
-	header := fmt.Sprintf("%-38s", "ns per entity (× plain slices)")
-	for field := range strings.SplitSeq(sizeList, ",") {
-		n, err := strconv.Atoi(strings.TrimSpace(field))
-		if err != nil || n < 1 || n > 1<<24 {
-			return fmt.Errorf("-entities: %q is not a number from 1 to %d", field, 1<<24)
-		}
-		sizes = append(sizes, n)
-		header += fmt.Sprintf("%10d%9s", n, "")
+func run(out io.Writer, o options) error {
+	if o.rounds < 1 {
+		return fmt.Errorf("-rounds: %d is less than 1", o.rounds)
 	}
-	workloads := slices.DeleteFunc(slices.Concat(suite.Single, suite.Bulk), func(w suite.Workload) bool {
-		return !strings.Contains(w.Name, only)
-	})
-	switch {
-	case rounds < 1:
-		return fmt.Errorf("-rounds: %d is less than 1", rounds)
-	case len(workloads) == 0:
-		return fmt.Errorf("-only: no workload's name contains %q", only)
-	}
-	_, err := fmt.Fprintln(out, header)
-	for i := 0; i < len(workloads) && err == nil; i++ {
-		line := fmt.Sprintf("%-38s", workloads[i].Name)
-		for _, n := range sizes {
-			line += cell(workloads[i], n, rounds)
+	chosen, err := choose(o)
+	for i := 0; i < len(chosen) && err == nil; i++ {
+		if i > 0 {
+			fmt.Fprintln(out)
 		}
-		_, err = fmt.Fprintln(out, strings.TrimRight(line, " "))
+		err = chosen[i].print(out, o.rounds)
 	}
 	return err
 }
 
-func cell(w suite.Workload, n, rounds int) string {
-	trials := []suite.Trial{w.Make(n)}
-	if w.Plain != nil {
-		trials = append(trials, w.Plain(n))
+// choose returns the groups that the options ask for, with only their rows and sizes.
+func choose(o options) ([]group, error) {
+	sizes, err := parseSizes(o.sizes)
+	if err != nil {
+		return nil, err
 	}
-	s := suite.Interleave(rounds, trials...)
-	switch {
-	case w.Name == "new World":
-		return fmt.Sprintf("%10.0f%-9s", s[0].Median(), " in all")
-	case w.Plain == nil:
-		return fmt.Sprintf("%10.2f%9s", s[0].Median()/float64(n), "")
+	var chosen []group
+	for name := range strings.SplitSeq(o.groups, ",") {
+		i := slices.IndexFunc(groups, func(g group) bool { return g.name == strings.TrimSpace(name) })
+		if i < 0 {
+			return nil, fmt.Errorf("-groups: %q is not one of %s", name, groupNames())
+		}
+		g := groups[i]
+		g.rows = slices.DeleteFunc(slices.Clone(g.rows), func(r row) bool { return !strings.Contains(r.Name, o.only) })
+		if sizes != nil {
+			g.sizes = sizes
+		}
+		if len(g.rows) > 0 {
+			chosen = append(chosen, g)
+		}
 	}
-	return fmt.Sprintf("%10.2f%-9s", s[0].Median()/float64(n), fmt.Sprintf(" (%.2f)", s[0].Over(s[1])))
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("-only: no name in the groups %s contains %q", o.groups, o.only)
+	}
+	return chosen, nil
+}
+
+func parseSizes(list string) ([]int, error) {
+	if list == "" {
+		return nil, nil
+	}
+	var sizes []int
+	for field := range strings.SplitSeq(list, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(field))
+		if err != nil || n < 1 || n > 1<<24 {
+			return nil, fmt.Errorf("-entities: %q is not a number from 1 to %d", field, 1<<24)
+		}
+		sizes = append(sizes, n)
+	}
+	return sizes, nil
 }
