@@ -34,9 +34,9 @@ type Frame struct {
 
 // All are the four games.
 var All = []Frame{
-	{"battle", 1, 100, asGame(battle.New), asGame(battle.NewPlain)},
-	{"scene", scene.EntitiesPerActor, 100, asGame(scene.New), asGame(scene.NewPlain)},
-	{"small game", small.NaturalSize, 80, asGame(small.New), asGame(small.NewPlain)},
+	{"battle", 1, 60, asGame(battle.New), asGame(battle.NewPlain)},
+	{"scene", scene.EntitiesPerActor, 70, asGame(scene.New), asGame(scene.NewPlain)},
+	{"small game", small.NaturalSize, 60, asGame(small.New), asGame(small.NewPlain)},
 	{"seven systems", 1, 30, asGame(seven.New), asGame(seven.NewPlain)},
 }
 

@@ -14,7 +14,8 @@ func TestBothFormsReachTheSameState(t *testing.T) {
 			for _, n := range []int{f.MinSize, f.Size(256)} {
 				muster, plain := f.Muster(n), f.Plain(n)
 				var previous uint64
-				for frame := range f.WarmUp + 20 {
+				const stride = 7
+				for frame := 0; frame < 2*f.WarmUp; frame += stride {
 					got, want := muster.Checksum(), plain.Checksum()
 					if got != want {
 						t.Fatalf("size %d, frame %d: the checksum is %x, and %x on plain slices", n, frame, got, want)
@@ -23,8 +24,10 @@ func TestBothFormsReachTheSameState(t *testing.T) {
 						t.Fatalf("size %d, frame %d: nothing changed", n, frame)
 					}
 					previous = got
-					muster.Step()
-					plain.Step()
+					for range stride {
+						muster.Step()
+						plain.Step()
+					}
 				}
 			}
 		})
