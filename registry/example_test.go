@@ -1,8 +1,10 @@
 package registry_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
+	"reflect"
 
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/view"
@@ -147,4 +149,48 @@ func ExampleWorld_Snapshot() {
 	}
 	fmt.Println(w.Alive(first), w.Create() == first)
 	// Output: false true
+}
+
+func ExampleWorld_Value() {
+	w := registry.NewWorld()
+	if _, err := registry.Register[Health](w, "Health"); err != nil {
+		log.Fatal(err)
+	}
+	goblin := w.CreateNamed("Goblin")
+	registry.Add(w, goblin, Health{10})
+
+	for e := range view.Everything(w).Entities() {
+		for _, id := range w.TypesOf(e) {
+			fmt.Printf("%s: %v\n", w.TypeName(id), reflect.ValueOf(w.Value(e, id)).Elem())
+		}
+	}
+	id, _ := w.TypeByName("Health")
+	if err := w.SetValue(goblin, id, Health{4}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(*registry.Get[Health](w, goblin))
+	// Output:
+	// Name: Goblin
+	// Health: {10}
+	// {4}
+}
+
+func ExampleRelation_OnLink() {
+	type CarriedBy struct{ Slot int }
+	w := registry.NewWorld()
+	carried := registry.RelationOf[CarriedBy](w)
+	carried.OnLink(func(item, _ registry.Entity, c *CarriedBy) { fmt.Println(w.Name(item), "goes in slot", c.Slot) })
+	carried.OnUnlink(func(item, _ registry.Entity, c *CarriedBy) { fmt.Println(w.Name(item), "leaves slot", c.Slot) })
+	w.OnParent(func(child, _, to registry.Entity) { fmt.Printf("%s is under %q\n", w.Name(child), w.Name(to)) })
+
+	hero, sword := w.CreateNamed("Hero"), w.CreateNamed("Sword")
+	if err := errors.Join(carried.Link(sword, hero, CarriedBy{Slot: 1}), w.SetParent(sword, hero)); err != nil {
+		log.Fatal(err)
+	}
+	w.Destroy(hero)
+	// Output:
+	// Sword goes in slot 1
+	// Sword is under "Hero"
+	// Sword leaves slot 1
+	// Sword is under ""
 }

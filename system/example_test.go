@@ -358,3 +358,27 @@ func ExampleWithChecks() {
 	fmt.Println(s.Update(0))
 	// Output: system "heal" in AI: it wrote system_test.Health, which is not in its Writes
 }
+
+func ExampleChanged_compared() {
+	w := registry.NewWorld()
+	s := system.NewScheduler(w)
+	positions, err := registry.Register[Position](w, "Position", registry.Compared())
+	check(err)
+	check(s.Add(system.Spec{Name: "footprints", Run: func(f *system.Frame) error {
+		for e := range system.Changed[Position](f) {
+			fmt.Println(w.Name(e), "is at", positions.Get(e).X)
+		}
+		return nil
+	}}))
+
+	hero := w.CreateNamed("hero")
+	positions.Add(hero, Position{})
+	positions.Add(w.CreateNamed("tree"), Position{X: 9})
+	check(s.Update(time.Second))
+	positions.Get(hero).X++
+	check(s.Update(time.Second))
+	// Output:
+	// hero is at 0
+	// tree is at 9
+	// hero is at 1
+}
