@@ -14,13 +14,13 @@ import (
 )
 
 // bindComponents applies n's extends, without and component lines, in that order.
-func (c *compiler) bindComponents(n *node) *shape {
-	s := &shape{node: n}
+func (c *compiler) bindComponents(n *node) *recipe {
+	s := &recipe{node: n}
 	if c.world == nil {
 		return s
 	}
 	if n.base != nil {
-		s.parts = slices.Clone(n.base.shape.parts)
+		s.parts = slices.Clone(n.base.recipe.parts)
 	}
 	name := nameType(c.world)
 	named := part{name, reflect.ValueOf(new(registry.Name(n.Name.Text))).Elem()}

@@ -27,8 +27,8 @@ type binding struct {
 
 	registrations uint64
 	compiler      *compiler
-	ready         map[string]*shape // the prefabs that have been checked
-	recent        [128]recentSpawn  // in front of ready, whose look-up costs as much as a spawn
+	ready         map[string]*recipe // the prefabs that have been checked
+	recent        [128]recentSpawn   // in front of ready, whose look-up costs as much as a spawn
 	spareIDs      spares[core.ID]
 }
 
@@ -97,7 +97,7 @@ func (l *Library) binding(w *registry.World) *binding {
 func (b *binding) current(l *Library) *compiler {
 	version, registrations := l.version.Load(), b.world.Registrations()
 	if b.compiler == nil || version != b.version || registrations != b.registrations {
-		b.compiler, b.ready = l.compiler((*registry.World)(b.world), l.files), map[string]*shape{}
+		b.compiler, b.ready = l.compiler((*registry.World)(b.world), l.files), map[string]*recipe{}
 		clear(b.recent[:])
 	}
 	b.version, b.stamp, b.registrations = version, b.world.TypeStamp(), registrations
@@ -108,8 +108,8 @@ func (b *binding) upToDate(l *Library) bool {
 	return b.version == l.version.Load() && b.stamp == b.world.TypeStamp()
 }
 
-// find returns the shape of a prefab that has no errors, compiling it if need be.
-func (b *binding) find(l *Library, name string) (*shape, error) {
+// find returns the recipe of a prefab that has no errors, compiling it if need be.
+func (b *binding) find(l *Library, name string) (*recipe, error) {
 	if s := b.ready[name]; s != nil && b.upToDate(l) {
 		return s, nil
 	}
@@ -125,8 +125,8 @@ func (b *binding) find(l *Library, name string) (*shape, error) {
 	if c.survey(&rep).visit(n); n.broken {
 		return nil, errors.Join(rep.errs...)
 	}
-	b.ready[name] = n.shape
-	return n.shape, nil
+	b.ready[name] = n.recipe
+	return n.recipe, nil
 }
 
 // Check reports every error in the library that needs w's types or the other

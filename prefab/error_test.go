@@ -30,6 +30,8 @@ func TestLoadErrors(t *testing.T) {
 		"\x89PNG\r\n\x1a\n\x00":                        {":1:1: ", "UTF-8"},
 		"name = A\x00":                                 {":1:9: ", "not UTF-8 text"},
 		"n\x00a\x00m\x00e\x00":                         {"UTF-16 without a byte order mark"},
+		"\xff\xfen\x00\x00\xd8":                        {":1:2: invalid UTF-16"},
+		"\xff\xfen\x00a":                               {":1:2: invalid UTF-16"},
 		"\xff\xfen\x00\x01\x00":                        {":1:2: ", "not text"},
 
 		"name = A\ncomponent = Record: grid=" + strings.Repeat("[", 65): {":2:90: ", "limit of 64"},

@@ -25,11 +25,11 @@ var errTooMany = errors.New("one spawn would make more entities than the limit o
 // types. Nodes form a graph without cycles, whose size is that of the files.
 type node struct {
 	*source
-	shape    *shape   // the prefab's own entity
-	base     *node    // or nil
-	children []*shape // one for each of its own child lines; the base's come first
-	uses     []*node  // the base and the children's prefabs
-	lastUser *node    // keeps repeated lines out of uses
+	recipe   *recipe   // the prefab's own entity
+	base     *node     // or nil
+	children []*recipe // one for each of its own child lines; the base's come first
+	uses     []*node   // the base and the children's prefabs
+	lastUser *node     // keeps repeated lines out of uses
 
 	extendsDepth, childDepth int
 	entities                 int   // in one spawn, or maxEntities+1
@@ -71,7 +71,7 @@ func (c *compiler) node(name string) *node {
 	c.nodes[name] = n
 	c.stack = append(c.stack, n)
 	c.inherit(n)
-	n.shape = c.bindComponents(n)
+	n.recipe = c.bindComponents(n)
 	c.addChildren(n)
 	c.stack = c.stack[:len(c.stack)-1]
 	n.building = false
@@ -115,7 +115,7 @@ func (c *compiler) addChildren(n *node) {
 	if n.entities > maxEntities {
 		return
 	}
-	n.children = make([]*shape, 0, len(n.Children))
+	n.children = make([]*recipe, 0, len(n.Children))
 	for i, line := range n.Children {
 		if child := c.nodes[line.Name.Text]; child != nil && !child.building {
 			s := c.bindChild(child, childLine{n.source, i}, &n.problems)

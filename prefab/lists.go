@@ -15,7 +15,7 @@ import (
 const maxListBytes = literal.MaxListBytes
 
 // addLists counts the lists of a child of n, and of all below it.
-func (c *compiler) addLists(n *node, child *shape, at prefabfile.Token) {
+func (c *compiler) addLists(n *node, child *recipe, at prefabfile.Token) {
 	size := child.node.listBytes
 	for _, p := range child.parts {
 		if deep.For(p.goType) != nil {
@@ -28,7 +28,7 @@ func (c *compiler) addLists(n *node, child *shape, at prefabfile.Token) {
 	n.listBytes = min(n.listBytes+size, maxListBytes+1)
 }
 
-// listSizes remembers the size of each outermost slice, since many shapes share
+// listSizes remembers the size of each outermost slice, since many recipes share
 // one. A nil listSizes remembers nothing.
 type listSizes map[sliceID]int64
 

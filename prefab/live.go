@@ -15,9 +15,9 @@ var origins = core.NewKind[core.PerEntity[origin]]()
 // An origin is what [LiveInstances] knows of a spawned entity. What it points
 // to never changes, so clones and snapshots can share it.
 type origin struct {
-	owner libraryID
-	shape *shape     // These are the values that the entity was last given.
-	kept  *keptField // It may be nil.
+	owner  libraryID
+	recipe *recipe    // These are the values that the entity was last given.
+	kept   *keptField // It may be nil.
 }
 
 // originOf returns the origin of e, or a zero one.
@@ -42,14 +42,14 @@ func (k *keptField) has(f fieldOf) bool {
 	return false
 }
 
-// A delta is the way from an old shape to its current version.
+// A delta is the way from an old recipe to its current version.
 type delta struct {
-	to             *shape // nil if the prefab is gone or broken
+	to             *recipe // nil if the prefab is gone or broken
 	added, removed []part
 	edits          []edit
 }
 
-// An edit is a component whose values differ between two shapes.
+// An edit is a component whose values differ between two recipes.
 type edit struct {
 	from, to part
 	fields   []literal.Field
@@ -64,20 +64,20 @@ func (l *Library) updateInstances(w *registry.World) {
 	// All the deltas come first: applying them runs hooks, which may use l.
 	deltas := l.deltas(w, entities)
 	for _, e := range entities {
-		if o := originOf(w, e); deltas[o.shape] != nil && deltas[o.shape].to != nil {
-			deltas[o.shape].apply(w, e, o)
+		if o := originOf(w, e); deltas[o.recipe] != nil && deltas[o.recipe].to != nil {
+			deltas[o.recipe].apply(w, e, o)
 		}
 	}
 }
 
-func (l *Library) deltas(w *registry.World, entities []registry.Entity) map[*shape]*delta {
+func (l *Library) deltas(w *registry.World, entities []registry.Entity) map[*recipe]*delta {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	u := updater{l.binding(w).current(l), map[*source][]int{}}
-	deltas := map[*shape]*delta{}
+	deltas := map[*recipe]*delta{}
 	for _, e := range entities {
-		if o := originOf(w, e); o.owner == l.id && deltas[o.shape] == nil {
-			deltas[o.shape] = diff(o.shape, u.successor(o.shape))
+		if o := originOf(w, e); o.owner == l.id && deltas[o.recipe] == nil {
+			deltas[o.recipe] = diff(o.recipe, u.successor(o.recipe))
 		}
 	}
 	return deltas
@@ -88,9 +88,9 @@ type updater struct {
 	lines map[*source][]int // for an old file, where each child line is now, or -1
 }
 
-// successor makes an old shape again from the current files. Overrides are
+// successor makes an old recipe again from the current files. Overrides are
 // applied again, so the fields they set show no difference.
-func (u *updater) successor(old *shape) *shape {
+func (u *updater) successor(old *recipe) *recipe {
 	n := u.node(old.node.Name.Text)
 	switch {
 	case n == nil || n.broken:
@@ -98,11 +98,11 @@ func (u *updater) successor(old *shape) *shape {
 	case n == old.node && old.line.in == nil:
 		return old
 	case old.overrides != nil:
-		s, _ := override(u.world, n.shape, old.overrides) // one that no longer fits is skipped
+		s, _ := override(u.world, n.recipe, old.overrides) // one that no longer fits is skipped
 		s.overrides = old.overrides
 		return s
 	case old.line.in == nil:
-		return n.shape
+		return n.recipe
 	}
 	if parent := u.node(old.line.in.Name.Text); parent != nil && !parent.broken {
 		if u.lines[old.line.in] == nil {
@@ -145,7 +145,7 @@ func lineText(line prefabfile.Line) string {
 	return string(text)
 }
 
-func diff(from, to *shape) *delta {
+func diff(from, to *recipe) *delta {
 	d := &delta{to: to}
 	if to == nil || to == from {
 		return d
@@ -208,7 +208,7 @@ func (d *delta) apply(w *registry.World, e registry.Entity, o origin) {
 			p.detached().store(e)
 		}
 	}
-	if cw := (*core.World)(w); originOf(w, e).shape != nil {
+	if cw := (*core.World)(w); originOf(w, e).recipe != nil {
 		origins.Of(cw).Set(cw, cw.Slot(core.ID(e)), origin{o.owner, d.to, o.kept})
 	}
 }

@@ -18,11 +18,11 @@ import (
 // is an error. A key that names no field of the prefab is ignored with a warning.
 type Overrides map[string]string
 
-// An overrider changes fields in a variant of a shape.
+// An overrider changes fields in a variant of a recipe.
 type overrider struct {
 	world    *registry.World
-	original *shape
-	variant  *shape
+	original *recipe
+	variant  *recipe
 	problems *prefabfile.Problems
 	given    []fieldOf
 	owned    bool // the variant has its own list of parts
@@ -36,8 +36,8 @@ type fieldOf struct {
 
 func (f fieldOf) overlaps(g fieldOf) bool { return f.id == g.id && f.Overlaps(g.Field) }
 
-func newOverrider(w *registry.World, s *shape, problems *prefabfile.Problems) overrider {
-	return overrider{world: w, original: s, variant: &shape{node: s.node, parts: s.parts}, problems: problems}
+func newOverrider(w *registry.World, s *recipe, problems *prefabfile.Problems) overrider {
+	return overrider{world: w, original: s, variant: &recipe{node: s.node, parts: s.parts}, problems: problems}
 }
 
 // find resolves a key, or reports why it cannot.
@@ -103,12 +103,12 @@ type childLine struct {
 }
 
 // bindChild returns the child prefab's entity with the line's overrides.
-func (c *compiler) bindChild(child *node, line childLine, problems *prefabfile.Problems) *shape {
+func (c *compiler) bindChild(child *node, line childLine, problems *prefabfile.Problems) *recipe {
 	written := line.in.Children[line.index]
 	if c.world == nil || written.List.Text == "" {
-		return &shape{node: child, parts: child.shape.parts, line: line}
+		return &recipe{node: child, parts: child.recipe.parts, line: line}
 	}
-	o := newOverrider(c.world, child.shape, problems)
+	o := newOverrider(c.world, child.recipe, problems)
 	o.variant.line = line
 	for t := range written.Params {
 		for skipping := false; t.Text != "" && !problems.Full(false); {
@@ -133,7 +133,7 @@ func (c *compiler) bindChild(child *node, line childLine, problems *prefabfile.P
 
 // override returns s with a spawn's overrides, and their problems. The offset of
 // a problem means nothing, and its message names the key.
-func override(w *registry.World, s *shape, overrides []Overrides) (*shape, []prefabfile.Problem) {
+func override(w *registry.World, s *recipe, overrides []Overrides) (*recipe, []prefabfile.Problem) {
 	var problems prefabfile.Problems
 	o := newOverrider(w, s, &problems)
 	for _, m := range overrides {
@@ -159,8 +159,8 @@ type overrideError struct{ prefabfile.Problem }
 func (e overrideError) Error() string { return e.Msg }
 func (e overrideError) Unwrap() error { return e.Err }
 
-// judge logs the warnings about a spawn's overrides and returns the errors.
-func (l *Library) judge(problems []prefabfile.Problem) error {
+// reportOverrides logs the warnings about a spawn's overrides and returns the errors.
+func (l *Library) reportOverrides(problems []prefabfile.Problem) error {
 	var errs []error
 	for _, p := range problems {
 		if p.Warning && !l.strict {

@@ -62,8 +62,8 @@ func (t componentType) on(e registry.Entity) (part, bool) {
 
 func (t componentType) remove(e registry.Entity) { t.core.Remove(core.ID(e), false) }
 
-// A part is an addressable component value. Once it is in a finished shape it
-// never changes, so shapes share parts freely.
+// A part is an addressable component value. Once it is in a finished recipe it
+// never changes, so recipes share parts freely.
 type part struct {
 	componentType
 	value reflect.Value

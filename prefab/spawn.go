@@ -56,9 +56,9 @@ func (l *Library) spawn(w *registry.World, name string, o []Overrides) (registry
 type Prefab struct {
 	lib            *Library
 	binding        *binding
-	version, stamp uint64 // the library's and the World's, when shape was found
-	shape          *shape
-	base           *shape // before the overrides
+	version, stamp uint64 // the library's and the World's, when recipe was found
+	recipe         *recipe
+	base           *recipe // before the overrides
 	name           string
 	overrides      []Overrides
 }
@@ -99,7 +99,7 @@ func (p *Prefab) refresh() error {
 	if b.world.Shared() {
 		return spawnError(p.name, core.ErrShared)
 	}
-	if p.shape != nil && !p.stale() {
+	if p.recipe != nil && !p.stale() {
 		return nil
 	}
 	version, stamp := p.lib.version.Load(), b.world.TypeStamp()
@@ -112,7 +112,7 @@ func (p *Prefab) refresh() error {
 		if err != nil {
 			return err
 		}
-		p.base, p.shape = base, s
+		p.base, p.recipe = base, s
 	}
 	p.version, p.stamp = version, stamp
 	return nil
@@ -125,10 +125,10 @@ func (p *Prefab) Spawn(o ...Overrides) (registry.Entity, error) {
 			return registry.Entity{}, err
 		}
 	}
-	if p.binding.plain(p.shape, o) {
-		return registry.Entity(p.shape.template.Spawn()), nil
+	if p.binding.plain(p.recipe, o) {
+		return registry.Entity(p.recipe.template.Spawn()), nil
 	}
-	return p.binding.spawn(p.lib, p.shape, o)
+	return p.binding.spawn(p.lib, p.recipe, o)
 }
 
 // SpawnN spawns the prefab n times, or on an error not at all. When all are in
@@ -138,10 +138,11 @@ func (p *Prefab) SpawnN(n int, each func(i int, e registry.Entity)) error {
 	if err := p.refresh(); err != nil {
 		return err
 	}
-	b, s := p.binding, p.shape
+	b, s := p.binding, p.recipe
 	if err := b.fit(s, n); err != nil {
 		return err
 	}
+	defer b.world.DropUnannounced()
 	var roots []core.ID
 	if each != nil {
 		roots = slices.Grow(b.spareIDs.take(), n)[:n]
@@ -171,16 +172,16 @@ func (p *Prefab) Reserve(n int) error {
 		return err
 	}
 	w := p.binding.world
-	p.binding.reserve(p.shape, max(0, min(n, (w.Len()+w.Room())/p.shape.node.entities)))
+	p.binding.reserve(p.recipe, max(0, min(n, (w.Len()+w.Room())/p.recipe.node.entities)))
 	return nil
 }
 
 // plain reports whether a spawn needs nothing but s.template.
-func (b *binding) plain(s *shape, o []Overrides) bool {
+func (b *binding) plain(s *recipe, o []Overrides) bool {
 	return len(o) == 0 && s.template != nil && s.node.entities == 1 && !b.live && b.world.Room() > 0
 }
 
-func (b *binding) spawn(l *Library, s *shape, o []Overrides) (registry.Entity, error) {
+func (b *binding) spawn(l *Library, s *recipe, o []Overrides) (registry.Entity, error) {
 	variant, err := b.vary(l, s, o)
 	if err == nil {
 		err = b.fit(s, 1)
@@ -188,6 +189,7 @@ func (b *binding) spawn(l *Library, s *shape, o []Overrides) (registry.Entity, e
 	if err != nil {
 		return registry.Entity{}, err
 	}
+	defer b.world.DropUnannounced()
 	root := registry.Entity(b.place(s, 0))
 	if variant != s {
 		b.patch(root, s, variant)
@@ -197,7 +199,7 @@ func (b *binding) spawn(l *Library, s *shape, o []Overrides) (registry.Entity, e
 }
 
 // vary returns s with overrides, and logs their warnings.
-func (b *binding) vary(l *Library, s *shape, o []Overrides) (*shape, error) {
+func (b *binding) vary(l *Library, s *recipe, o []Overrides) (*recipe, error) {
 	if len(o) == 0 {
 		return s, nil
 	}
@@ -205,11 +207,11 @@ func (b *binding) vary(l *Library, s *shape, o []Overrides) (*shape, error) {
 	if b.live {
 		variant.overrides = slices.Concat(s.overrides, cloneOverrides(o))
 	}
-	return variant, l.judge(problems)
+	return variant, l.reportOverrides(problems)
 }
 
 // fit returns an error unless there is room for n spawns of s.
-func (b *binding) fit(s *shape, n int) error {
+func (b *binding) fit(s *recipe, n int) error {
 	switch size, room := s.node.entities, b.world.Room(); {
 	case n < 0:
 		return spawnError(s.node.Name.Text, fmt.Errorf("cannot spawn %d times", n))

@@ -76,16 +76,10 @@ func (c *Component[T]) set(e Entity, v T) bool {
 func (c *Component[T]) Discard(e Entity) bool { return c.typ.Remove(core.ID(e), false) }
 
 // Get returns the component of e, or nil.
-func (c *Component[T]) Get(e Entity) (v *T) {
-	inline(func() { v = (*T)(c.typ.Get(core.ID(e), core.SizeOf[T]())) })
-	return v
-}
+func (c *Component[T]) Get(e Entity) *T { return (*T)(c.typ.Get(core.ID(e), core.SizeOf[T]())) }
 
 // Has reports whether e has the component.
-func (c *Component[T]) Has(e Entity) (has bool) {
-	inline(func() { has = c.typ.Has(core.ID(e)) })
-	return has
-}
+func (c *Component[T]) Has(e Entity) bool { return c.typ.Has(core.ID(e)) }
 
 // MarkChanged records that the component of e was written through a pointer,
 // for a type that is [Tracked]. It reports whether e has the component.
@@ -117,16 +111,16 @@ func Remove[T any](w *World, e Entity) { Type[T](w).Remove(e) }
 // Set gives e a component or overwrites it, and reports whether e is alive.
 func Set[T any](w *World, e Entity, v T) (alive bool) {
 	inline(func() {
-		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
-			if p := t.Overwrite(core.ID(e), core.SizeOf[T]()); p != nil {
-				*(*T)(p), alive = v, true
-				return
-			}
+		if p := (*core.World)(w).OverwriteByKey(core.KeyFor[T](), core.ID(e), core.SizeOf[T]()); p != nil {
+			*(*T)(p), alive = v, true
+		} else {
+			alive = set(w, e, v)
 		}
-		alive = Type[T](w).set(e, v)
 	})
 	return alive
 }
+
+func set[T any](w *World, e Entity, v T) bool { return Type[T](w).set(e, v) }
 
 // Discard takes a component from e if it is there, and reports whether it was.
 func Discard[T any](w *World, e Entity) bool {
@@ -135,23 +129,13 @@ func Discard[T any](w *World, e Entity) bool {
 }
 
 // Get returns a component of e, or nil.
-func Get[T any](w *World, e Entity) (v *T) {
-	inline(func() {
-		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
-			v = (*T)(t.Get(core.ID(e), core.SizeOf[T]()))
-		}
-	})
-	return v
+func Get[T any](w *World, e Entity) *T {
+	return (*T)((*core.World)(w).GetByKey(core.KeyFor[T](), core.ID(e), core.SizeOf[T]()))
 }
 
 // Has reports whether e has a component.
-func Has[T any](w *World, e Entity) (has bool) {
-	inline(func() {
-		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
-			has = t.Has(core.ID(e))
-		}
-	})
-	return has
+func Has[T any](w *World, e Entity) bool {
+	return (*core.World)(w).HasByKey(core.KeyFor[T](), core.ID(e))
 }
 
 // MarkChanged records that a component of e was written through a pointer, for

@@ -8,6 +8,9 @@ var _ = func(w *World, r *Relation[int], e Entity) {
 		_, _, _ = Get[int](w, e), Has[int](w, e), Resource[int](w)
 		Set(w, e, r.TargetCount(e))
 	}
+	c := Type[int](w)
+	c.Set(e, *c.Get(e))
+	c.Has(e)
 	_ = r.Link(e, e, 0)
 }
 

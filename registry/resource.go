@@ -9,14 +9,7 @@ import (
 // Resource returns the World's one value of type T, such as the input or the
 // score, or nil if it has none. The pointer is good until the resource is
 // removed, by [RemoveResource] or by restoring a Snapshot without it.
-func Resource[T any](w *World) (v *T) {
-	inline(func() {
-		if t := (*core.World)(w).Lookup(core.KeyFor[T]()); t != nil {
-			v = (*T)(t.Resource())
-		}
-	})
-	return v
-}
+func Resource[T any](w *World) *T { return (*T)((*core.World)(w).ResourceByKey(core.KeyFor[T]())) }
 
 // SetResource assigns the World's one value of type T, and returns it. Where a
 // system declares its access, the resource goes by the id of [Type] of T.

@@ -67,6 +67,12 @@ func (w *World) SetValue(e Entity, id TypeID, v any) error {
 	return fmt.Errorf("muster: SetValue %v on entity %v: %w", t, e, err)
 }
 
+// DiscardValue is [Discard] for a type that is known only by its id.
+func (w *World) DiscardValue(e Entity, id TypeID) bool {
+	t := w.core().TypeByID(uint32(id))
+	return t != nil && !t.IsRelation() && t.Remove(core.ID(e), false)
+}
+
 // valueFor returns v as a value that can be assigned to one of type t.
 func valueFor(t *core.Type, v any) (reflect.Value, error) {
 	want, value := t.GoType(), reflect.ValueOf(v)

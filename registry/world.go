@@ -154,7 +154,8 @@ func (w *World) Children(e Entity) iter.Seq[Entity] {
 // a child that is itself destroyed.
 //
 // Hooks run in the order added, as inside a loop, and may change the World. Each
-// hears of the changes in the order in which they happened.
+// hears of the changes in the order in which they happened, so if a hook
+// reparents, the OnParent hooks for that wait until earlier ones have run.
 func (w *World) OnParent(f func(child, from, to Entity)) (cancel func()) {
 	mustFunc("OnParent", f == nil)
 	return w.core().OnParent(func(child, from, to core.ID) { f(Entity(child), Entity(from), Entity(to)) })

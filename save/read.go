@@ -90,6 +90,7 @@ func read(op string, in io.Reader, w *registry.World, fresh bool, opts []Option)
 	if l.replace {
 		l.clear()
 	}
+	defer l.w.DropUnannounced()
 	l.place()
 	l.logWarnings()
 	l.w.Announce()

@@ -4,13 +4,9 @@ package storage
 // values, and the index names a cell exactly when that cell holds the key.
 
 import (
-	"slices"
 	"unsafe"
-)
 
-const (
-	indexShift = 10
-	indexCells = 1 << indexShift
+	"github.com/muster/muster/internal/sparseindex"
 )
 
 // Hole is the bit that marks a vacated cell in [SparseSet.Keys]. Keys are
@@ -20,17 +16,16 @@ const Hole = 1 << 31
 // A SparseSet maps integer keys to values. Look-up, insertion and deletion
 // take constant time, and the values are packed for iteration.
 //
-//	index  [ . . 2 . ] [ nil ] [ 1 . . 3 ]   by key, paged: the cell plus one
+//	index  [ . . 2 . ] [ ... ] [ 1 . . 3 ]   by key, paged: the cell plus one
 //	keys   [ 8 | 2 | 11 ]                    by cell, paged
 //	values [ v | v | v  ]
 //
 // Only [SparseSet.Delete] and [SparseSet.Plug] move a value.
 type SparseSet struct {
-	index  []*[indexCells]uint32
+	index  sparseindex.Index // It comes first, where the engine reads it.
 	keys   []*[pageCells]uint32
 	values Arena
 	holes  int
-	solid  int // No page of index before this one is nil.
 }
 
 // NewSparseSet returns an empty set of values with layout l.
@@ -43,12 +38,7 @@ func (s *SparseSet) Len() int { return s.values.n - s.holes }
 func (s *SparseSet) Cells() int { return s.values.n }
 
 // Find returns the cell that holds key, or -1.
-func (s *SparseSet) Find(key uint32) int {
-	if p := int(key >> indexShift); p < len(s.index) && s.index[p] != nil {
-		return int(s.index[p][key%indexCells]) - 1
-	}
-	return -1
-}
+func (s *SparseSet) Find(key uint32) int { return int(s.index.Pages().Get(key)) - 1 }
 
 // At returns the address of the value in a cell.
 func (s *SparseSet) At(cell int) unsafe.Pointer { return s.values.At(cell) }
@@ -62,14 +52,14 @@ func (s *SparseSet) Keys(cell int) []uint32 {
 
 func (s *SparseSet) key(cell int) *uint32 { return &s.keys[cell>>pageShift][cell&(pageCells-1)] }
 
-func (s *SparseSet) entry(key uint32) *uint32 { return &s.index[key>>indexShift][key%indexCells] }
+func (s *SparseSet) entry(key uint32) *uint32 { return s.index.Entry(key) }
 
 // Insert adds key and returns the address of its value, which the caller must
 // write. It returns nil if the key is there already.
 func (s *SparseSet) Insert(key uint32) (value unsafe.Pointer) {
 	inline(func() {
 		cell := s.values.n
-		if p := int(key >> indexShift); p >= len(s.index) || s.index[p] == nil || cell == s.values.room() {
+		if !s.index.Covers(key) || cell == s.values.room() {
 			s.grow(key)
 		}
 		if e := s.entry(key); *e == 0 {
@@ -83,17 +73,8 @@ func (s *SparseSet) Insert(key uint32) (value unsafe.Pointer) {
 }
 
 func (s *SparseSet) grow(key uint32) {
-	s.indexPage(int(key >> indexShift))
+	s.index.Cover(key)
 	s.Reserve(s.values.n+1, 0)
-}
-
-func (s *SparseSet) indexPage(p int) {
-	if p >= len(s.index) {
-		s.index = append(s.index, make([]*[indexCells]uint32, p+1-len(s.index))...)
-	}
-	if s.index[p] == nil {
-		s.index[p] = new([indexCells]uint32)
-	}
 }
 
 // Reserve makes room for n cells in all, and for every key below keys.
@@ -102,9 +83,7 @@ func (s *SparseSet) Reserve(n, keys int) {
 	for len(s.keys) < pagesFor(s.values.room()) {
 		s.keys = append(s.keys, new([pageCells]uint32))
 	}
-	for ; s.solid < (keys+indexCells-1)>>indexShift; s.solid++ {
-		s.indexPage(s.solid)
-	}
+	s.index.Reserve(max(keys, 0))
 }
 
 // Delete removes key by moving the last value into its cell, and reports
@@ -170,12 +149,8 @@ func (s *SparseSet) eachKey(f func(key uint32, cell int)) {
 
 // Clear removes every key and keeps the memory.
 func (s *SparseSet) Clear() {
-	if s.values.n > len(s.index)*indexCells/16 {
-		for _, page := range s.index {
-			if page != nil {
-				clear(page[:])
-			}
-		}
+	if s.values.n > s.index.ClearCost() {
+		s.index.Clear()
 	} else {
 		s.eachKey(func(key uint32, _ int) { *s.entry(key) = 0 })
 	}
@@ -187,15 +162,7 @@ func (s *SparseSet) Clear() {
 func (s *SparseSet) Shrink() {
 	s.values.shrink()
 	s.keys = append([]*[pageCells]uint32(nil), s.keys[:pagesFor(s.values.room())]...)
-	used := 0
-	for p, page := range s.index {
-		if page != nil && slices.Max(page[:]) != 0 {
-			used = p + 1
-		} else {
-			s.index[p] = nil
-		}
-	}
-	s.index, s.solid = append([]*[indexCells]uint32(nil), s.index[:used]...), 0
+	s.index.Shrink()
 }
 
 // CopyFrom makes s a copy of src, which must have the same layout.
@@ -207,12 +174,7 @@ func (s *SparseSet) CopyFrom(src *SparseSet) {
 	for p := range pagesFor(src.values.n) {
 		*s.keys[p] = *src.keys[p]
 	}
-	for p, page := range src.index {
-		if page != nil {
-			s.indexPage(p)
-			*s.index[p] = *page
-		}
-	}
+	s.index.CopyFrom(&src.index)
 }
 
 func pagesFor(keys int) int { return (keys + pageCells - 1) >> pageShift }

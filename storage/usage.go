@@ -4,11 +4,5 @@ package storage
 // whatever the values point to.
 func (s *SparseSet) Bytes() int {
 	const keySize = 4
-	n := s.values.room()*int(s.values.size) + len(s.keys)*pageCells*keySize
-	for _, page := range s.index {
-		if page != nil {
-			n += indexCells * keySize
-		}
-	}
-	return n
+	return s.values.room()*int(s.values.size) + len(s.keys)*pageCells*keySize + s.index.Bytes()
 }

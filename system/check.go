@@ -32,7 +32,7 @@ func (sys *system) callChecked() {
 		used[t], written[t] = true, written[t] || write
 	})
 	defer w.Watch(nil)
-	sys.call()
+	sys.call(0)
 
 	for i, t := range types {
 		switch {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/muster/muster/internal/container"
 	"github.com/muster/muster/internal/pool"
@@ -81,7 +82,7 @@ func (g *group) add(sys *system) {
 	g.chain = max(g.chain, m.depth)
 }
 
-func (g *group) run(b beat) (ran bool, err error) {
+func (g *group) run(b *beat, clock *time.Duration) (ran bool, err error) {
 	due := 0
 	for i := range g.members {
 		m := &g.members[i]
@@ -99,6 +100,7 @@ func (g *group) run(b beat) (ran bool, err error) {
 	if g.owner.checks {
 		lanes = 1
 	}
+	*clock = 0
 	g.share(lanes)
 	for i := range g.members {
 		if m := &g.members[i]; m.due && m.taken {
@@ -140,7 +142,7 @@ func (g *group) work(m *member) {
 	case g.owner.checks:
 		m.callChecked()
 	default:
-		m.call()
+		m.call(0)
 	}
 }
 

@@ -1,7 +1,9 @@
 package system
 
 import (
+	"maps"
 	"slices"
+	"sync"
 	"weak"
 
 	"github.com/muster/muster/internal/container"
@@ -20,6 +22,10 @@ type memory struct {
 	disposers *dispose.Group
 	// These are the ticks that ended as the latest Update began, and the one before.
 	lastFrame, previousFrame uint64
+
+	kept      map[weak.Pointer[ticket]]*[]any
+	keptAlive int        // This many of kept were left by the last dropOldTickets.
+	keeping   sync.Mutex // Snapshots only read the World, so two may be taken at once.
 }
 
 // A callbackSet is a callbacks of any type.
@@ -32,6 +38,7 @@ type callbackSet interface {
 func newMemory(w *core.World) *memory {
 	tick := w.NextTick()
 	m := &memory{world: w, disposers: new(dispose.Group), lastFrame: tick, previousFrame: tick}
+	m.kept = map[weak.Pointer[ticket]]*[]any{}
 	enrol(w, m)
 	return m
 }
@@ -68,7 +75,30 @@ type savedMemory struct {
 	lastFrame, previousFrame uint64
 	histories                []*history // These are the Scheduler's own.
 	copies                   []*history // It has at least one for each of histories.
-	callbacks                []any
+	ticket                   *ticket
+}
+
+// A ticket is a snapshot's claim on callbacks that the Scheduler keeps for it. If
+// the snapshot held them itself, one that is reused would keep alive for ever a
+// Scheduler that they close over.
+type ticket struct{ self weak.Pointer[ticket] }
+
+// savedCallbacks returns the saved state of each callbackSet, for a snapshot.
+func (m *memory) savedCallbacks(saved *savedMemory) *[]any {
+	if saved.ticket == nil {
+		if len(m.kept) > 2*m.keptAlive {
+			m.dropOldTickets()
+		}
+		saved.ticket = new(ticket)
+		saved.ticket.self = weak.Make(saved.ticket)
+		m.kept[saved.ticket.self] = new([]any)
+	}
+	return m.kept[saved.ticket.self]
+}
+
+func (m *memory) dropOldTickets() {
+	maps.DeleteFunc(m.kept, func(t weak.Pointer[ticket], _ *[]any) bool { return t.Value() == nil })
+	m.keptAlive = len(m.kept)
 }
 
 func (m *memory) capture(saved *savedMemory) {
@@ -80,11 +110,17 @@ func (m *memory) capture(saved *savedMemory) {
 		}
 		saved.copies[i].copyFrom(h)
 	}
+	if len(m.callbacks) == 0 {
+		return
+	}
+	m.keeping.Lock()
+	defer m.keeping.Unlock()
+	kept := m.savedCallbacks(saved)
 	for i, c := range m.callbacks {
-		if i == len(saved.callbacks) {
-			saved.callbacks = append(saved.callbacks, nil)
+		if i == len(*kept) {
+			*kept = append(*kept, nil)
 		}
-		saved.callbacks[i] = c.capture(saved.callbacks[i])
+		(*kept)[i] = c.capture((*kept)[i])
 	}
 }
 
@@ -101,7 +137,11 @@ func (m *memory) restore(saved *savedMemory) {
 	for _, h := range rest {
 		h.copyFrom(&history{since: m.lastFrame})
 	}
-	m.restoreCallbacks(saved.callbacks)
+	var kept []any
+	if saved.ticket != nil {
+		kept = *m.savedCallbacks(saved)
+	}
+	m.restoreCallbacks(kept)
 }
 
 func (m *memory) restoreCallbacks(saved []any) {
@@ -115,6 +155,7 @@ func (m *memory) restoreCallbacks(saved []any) {
 }
 
 func (m *memory) shrink() {
+	m.dropOldTickets()
 	for _, h := range m.histories {
 		h.shrink()
 	}

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"runtime/pprof"
 	"slices"
+	"time"
 
+	"github.com/muster/muster/internal/command"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/pool"
 	"github.com/muster/muster/registry"
@@ -32,6 +34,9 @@ type Scheduler struct {
 	byName  map[string]*system
 	phases  [numPhases]plan // by rank; what the current Update runs
 	replan  bool            // systems were added or removed since phases was made
+
+	beat beat          // This is what the running phase covers.
+	now  time.Duration // This is the stages' clock.
 
 	updating  bool // inside Update
 	inSystems bool // inside Update, and not yet at the AfterUpdate functions
@@ -111,7 +116,7 @@ func (s *Scheduler) newSystem(spec Spec) *system {
 	spec.Requires = slices.Clone(spec.Requires)
 	spec.Reads = slices.Clone(spec.Reads)
 	spec.Writes = slices.Clone(spec.Writes)
-	return &system{
+	sys := &system{
 		Spec:    spec,
 		owner:   s,
 		query:   view.All(s.world, spec.Requires...),
@@ -119,6 +124,11 @@ func (s *Scheduler) newSystem(spec Spec) *system {
 		enabled: true,
 		history: s.memory.open(),
 	}
+	buffer := (*command.Buffer)(&sys.commands)
+	for _, id := range spec.Writes {
+		buffer.Writes = append(buffer.Writes, s.core.TypeByID(uint32(id)))
+	}
+	return sys
 }
 
 // Remove removes a system. During an Update it takes effect from the next one

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/pprof"
 	"runtime/trace"
+	"time"
 
 	"github.com/muster/muster/internal/pool"
 	"github.com/muster/muster/registry"
@@ -33,17 +34,19 @@ type system struct {
 func (sys *system) declares() bool { return len(sys.Reads)+len(sys.Writes) > 0 }
 
 // run gives a system that runs alone its turn.
-func (sys *system) run(b beat) (ran bool, err error) {
+func (sys *system) run(b *beat, clock *time.Duration) (ran bool, err error) {
 	if !sys.begin(b) {
 		return false, nil
 	}
 	sys.owner.world.Settle()
-	sys.call()
+	if *clock = sys.call(*clock); sys.commands.Len() > 0 {
+		*clock = 0
+	}
 	return sys.ran, sys.finish()
 }
 
 // begin reports whether the system has a turn, and if so fills in its Frame.
-func (sys *system) begin(b beat) bool {
+func (sys *system) begin(b *beat) bool {
 	delta, due := b.game, sys.active
 	if sys.RealTime {
 		delta = b.real
@@ -70,24 +73,32 @@ func (sys *system) begin(b beat) bool {
 }
 
 // call runs If and Run, on any goroutine, and leaves the outcome in sys.err.
-func (sys *system) call() {
+//
+// Reading the clock costs more than the rest of a turn. So call takes the time
+// now if the caller knows it, or else 0, and returns the time or 0.
+func (sys *system) call(start time.Duration) (end time.Duration) {
 	pprof.SetGoroutineLabels(sys.labels)
-	region := trace.StartRegion(sys.labels, sys.Name)
+	if trace.IsEnabled() {
+		defer trace.StartRegion(sys.labels, sys.Name).End()
+	}
 	returned := false
 	defer func() {
 		if !returned {
 			sys.err = pool.Recovered(recover())
 		}
-		region.End()
 	}()
 	sys.ran, sys.err = false, nil
 	if sys.If == nil || sys.If(&sys.frame) {
 		sys.ran = true
-		start := now()
+		if start == 0 || sys.If != nil {
+			start = now()
+		}
 		sys.err = sys.Run(&sys.frame)
-		sys.timing.add(now() - start)
+		end = now()
+		sys.timing.add(end - start)
 	}
 	returned = true
+	return end
 }
 
 // finish ends a turn, with no other system running: it applies or discards the

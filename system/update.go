@@ -20,9 +20,10 @@ type plan struct {
 }
 
 // A stage is a system that runs alone, or a group. It reports whether it called
-// any Run.
+// any Run. The clock holds the time if nothing has taken any since it was read,
+// and else 0.
 type stage interface {
-	run(beat) (ran bool, err error)
+	run(b *beat, clock *time.Duration) (ran bool, err error)
 }
 
 // Update runs one frame, which covers the given real time.
@@ -56,6 +57,7 @@ func (s *Scheduler) runFrame(elapsed time.Duration) error {
 		pprof.SetGoroutineLabels(s.ctx)
 	}()
 	s.prepare()
+	s.now = 0
 	frame, steps := s.clock.advance(elapsed)
 	step := beat{game: s.clock.step, real: elapsed, alpha: 1}
 	for i := range s.phases {
@@ -132,18 +134,27 @@ func (s *Scheduler) runPhase(p *plan, b beat) (err error) {
 	if !callbacks && len(p.stages) == 0 {
 		return nil
 	}
-	defer trace.StartRegion(s.ctx, p.phase.String()).End()
-	start, busy := now(), false
+	if trace.IsEnabled() {
+		defer trace.StartRegion(s.ctx, p.phase.String()).End()
+	}
+	if s.now == 0 {
+		s.now = now()
+	}
+	s.beat = b
+	start, busy := s.now, false
 	if callbacks {
-		busy, err = s.updater.run(b)
+		busy, err = s.updater.run(&s.beat, &s.now)
 	}
 	for i := 0; i < len(p.stages) && err == nil; i++ {
 		var ran bool
-		ran, err = p.stages[i].run(b)
+		ran, err = p.stages[i].run(&s.beat, &s.now)
 		busy = busy || ran
 	}
+	if s.now == 0 {
+		s.now = now()
+	}
 	if busy {
-		p.timing.add(now() - start)
+		p.timing.add(s.now - start)
 	}
 	return err
 }

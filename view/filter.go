@@ -43,7 +43,12 @@ func LinkedTo[T any](target registry.Entity) Filter {
 // selectFrom changes nothing that a reader can see, and allocates only the
 // first time that a World meets these columns and filters.
 func selectFrom(w *registry.World, filters []Filter, columns ...core.Key) core.Selection {
-	terms := make([]core.Term, 0, 16)
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).KnownColumns(columns); ok {
+			return sel
+		}
+	}
+	terms := make([]core.Term, 0, 12)
 	targets := make([]core.ID, 0, 2)
 	for _, key := range columns {
 		terms = append(terms, core.Term{Op: core.Column, Ref: uintptr(key)})

@@ -29,7 +29,7 @@ func TestFastPathsAreInlined(t *testing.T) {
 	call := regexp.MustCompile(`\sCALL (\S+)`)
 	for function, allowed := range map[string][]string{
 		"rows": loop, "rows8": loop, "each": loop, "chunks": loop,
-		"get": {"Find"}, "getByType": {"Find"},
+		"get": {"Find"}, "getByType": {"findByKey"},
 	} {
 		calls := 0
 		for _, m := range call.FindAllStringSubmatch(run("tool", "objdump", "-s", `^main\.`+function+"$", program), -1) {

@@ -109,6 +109,9 @@ func (s *split) loop(sel core.Selection, workers int, outer *command.Buffer) {
 	strict := pool.RunningSystems(w).Load() == 0
 	w.Share(strict)
 	defer w.Unshare(strict)
+	if !strict && outer != nil {
+		defer sortChanges(w, outer.Writes, w.NextTick())
+	}
 	sel.SplitColumns(1)
 	defer sel.SplitColumns(-1)
 	for rows, more := 0, true; more; rows = 0 {
@@ -126,6 +129,16 @@ func (s *split) loop(sel core.Selection, workers int, outer *command.Buffer) {
 			s.merged.Append(t.buffer, t.lo, t.hi)
 		}
 		s.endBatch()
+	}
+}
+
+// sortChanges gives what the workers have set since a tick an order that does
+// not depend on their timing. No other system can be using these types.
+func sortChanges(w *core.World, written []*core.Type, tick uint64) {
+	for _, t := range written {
+		if t.IsTracked() {
+			t.Log().SortAfter(tick, w.Tick())
+		}
 	}
 }
 

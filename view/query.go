@@ -74,18 +74,17 @@ func (q Query) Without(types ...registry.TypeID) Query {
 func (q Query) Entities() iter.Seq[registry.Entity] {
 	return func(yield func(registry.Entity) bool) {
 		var c core.Cursor
+	runs:
 		for c.OpenIDs(q.sel); c.NextRows(); {
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i))) {
-					c.Close()
-					return
-				}
-				if count <= w.Version() && !c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i))); i, count = i+1, count-1 {
+				if count <= w.Version() && (c.GatheredAt != w.Version() || count == 0) {
 					c.Left = count
-					break
+					continue runs
 				}
 			}
+			c.Close()
+			return
 		}
 	}
 }

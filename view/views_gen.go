@@ -28,24 +28,23 @@ func Of[A any](w *registry.World, filters ...Filter) View[A] {
 func (v View[A]) All() iter.Seq2[registry.Entity, *A] {
 	return func(yield func(registry.Entity, *A) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), (*A)(at0)) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), (*A)(at0)); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -116,8 +115,24 @@ type visitor[A any] func(Chunk[A], *registry.Commands)
 
 func (f visitor[A]) visit(r *core.Run, commands *registry.Commands) { f(chunk[A](r), commands) }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View[A]) Get(e registry.Entity) (*A, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View[A]) Get(id registry.Entity) (a *A, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		if ok = a != nil; !ok {
+			a = nil
+		}
+	})
+	return a, ok
+}
+
+func (v View[A]) find(e registry.Entity) (*A, bool) {
 	var p [1]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), ok
@@ -163,27 +178,26 @@ func (r Row2[A, B]) Get() (*A, *B) { return r.a, r.b }
 func (v View2[A, B]) All() iter.Seq2[registry.Entity, Row2[A, B]] {
 	return func(yield func(registry.Entity, Row2[A, B]) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row2[A, B]{(*A)(at0), (*B)(at1)}) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-					at1 = unsafe.Add(at1, stride1)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), Row2[A, B]{(*A)(at0), (*B)(at1)}); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
 					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -244,8 +258,25 @@ type visitor2[A, B any] func(Chunk2[A, B], *registry.Commands)
 
 func (f visitor2[A, B]) visit(r *core.Run, commands *registry.Commands) { f(chunk2[A, B](r), commands) }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View2[A, B]) Get(e registry.Entity) (*A, *B, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View2[A, B]) Get(id registry.Entity) (a *A, b *B, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, b, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+		if ok = a != nil && b != nil; !ok {
+			a, b = nil, nil
+		}
+	})
+	return a, b, ok
+}
+
+func (v View2[A, B]) find(e registry.Entity) (*A, *B, bool) {
 	var p [2]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), (*B)(p[1]), ok
@@ -292,30 +323,29 @@ func (r Row3[A, B, C]) Get() (*A, *B, *C) { return r.a, r.b, r.c }
 func (v View3[A, B, C]) All() iter.Seq2[registry.Entity, Row3[A, B, C]] {
 	return func(yield func(registry.Entity, Row3[A, B, C]) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row3[A, B, C]{(*A)(at0), (*B)(at1), (*C)(at2)}) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-					at1 = unsafe.Add(at1, stride1)
-					at2 = unsafe.Add(at2, stride2)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), Row3[A, B, C]{(*A)(at0), (*B)(at1), (*C)(at2)}); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
 					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
 					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -378,8 +408,26 @@ func (f visitor3[A, B, C]) visit(r *core.Run, commands *registry.Commands) {
 	f(chunk3[A, B, C](r), commands)
 }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View3[A, B, C]) Get(e registry.Entity) (*A, *B, *C, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View3[A, B, C]) Get(id registry.Entity) (a *A, b *B, c *C, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, b, c, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+		if ok = a != nil && b != nil && c != nil; !ok {
+			a, b, c = nil, nil, nil
+		}
+	})
+	return a, b, c, ok
+}
+
+func (v View3[A, B, C]) find(e registry.Entity) (*A, *B, *C, bool) {
 	var p [3]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), (*B)(p[1]), (*C)(p[2]), ok
@@ -427,33 +475,32 @@ func (r Row4[A, B, C, D]) Get() (*A, *B, *C, *D) { return r.a, r.b, r.c, r.d }
 func (v View4[A, B, C, D]) All() iter.Seq2[registry.Entity, Row4[A, B, C, D]] {
 	return func(yield func(registry.Entity, Row4[A, B, C, D]) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
 			at2, stride2 := c.Base[2], c.Stride[2]
 			at3, stride3 := c.Base[3], c.Stride[3]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row4[A, B, C, D]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3)}) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-					at1 = unsafe.Add(at1, stride1)
-					at2 = unsafe.Add(at2, stride2)
-					at3 = unsafe.Add(at3, stride3)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), Row4[A, B, C, D]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3)}); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
 					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
 					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
 					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -516,8 +563,27 @@ func (f visitor4[A, B, C, D]) visit(r *core.Run, commands *registry.Commands) {
 	f(chunk4[A, B, C, D](r), commands)
 }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View4[A, B, C, D]) Get(e registry.Entity) (*A, *B, *C, *D, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View4[A, B, C, D]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, b, c, d, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+		if ok = a != nil && b != nil && c != nil && d != nil; !ok {
+			a, b, c, d = nil, nil, nil, nil
+		}
+	})
+	return a, b, c, d, ok
+}
+
+func (v View4[A, B, C, D]) find(e registry.Entity) (*A, *B, *C, *D, bool) {
 	var p [4]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), (*B)(p[1]), (*C)(p[2]), (*D)(p[3]), ok
@@ -566,6 +632,7 @@ func (r Row5[A, B, C, D, E]) Get() (*A, *B, *C, *D, *E) { return r.a, r.b, r.c, 
 func (v View5[A, B, C, D, E]) All() iter.Seq2[registry.Entity, Row5[A, B, C, D, E]] {
 	return func(yield func(registry.Entity, Row5[A, B, C, D, E]) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
@@ -573,29 +640,27 @@ func (v View5[A, B, C, D, E]) All() iter.Seq2[registry.Entity, Row5[A, B, C, D, 
 			at3, stride3 := c.Base[3], c.Stride[3]
 			at4, stride4 := c.Base[4], c.Stride[4]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row5[A, B, C, D, E]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4)}) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-					at1 = unsafe.Add(at1, stride1)
-					at2 = unsafe.Add(at2, stride2)
-					at3 = unsafe.Add(at3, stride3)
-					at4 = unsafe.Add(at4, stride4)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), Row5[A, B, C, D, E]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4)}); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
 					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
 					at2 = *(*core.Pointer)(unsafe.Add(row, 2*core.GatheredColumn))
 					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
 					at4 = *(*core.Pointer)(unsafe.Add(row, 4*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -658,8 +723,28 @@ func (f visitor5[A, B, C, D, E]) visit(r *core.Run, commands *registry.Commands)
 	f(chunk5[A, B, C, D, E](r), commands)
 }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View5[A, B, C, D, E]) Get(e registry.Entity) (*A, *B, *C, *D, *E, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View5[A, B, C, D, E]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, b, c, d, e, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil; !ok {
+			a, b, c, d, e = nil, nil, nil, nil, nil
+		}
+	})
+	return a, b, c, d, e, ok
+}
+
+func (v View5[A, B, C, D, E]) find(e registry.Entity) (*A, *B, *C, *D, *E, bool) {
 	var p [5]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), (*B)(p[1]), (*C)(p[2]), (*D)(p[3]), (*E)(p[4]), ok
@@ -709,6 +794,7 @@ func (r Row6[A, B, C, D, E, F]) Get() (*A, *B, *C, *D, *E, *F) { return r.a, r.b
 func (v View6[A, B, C, D, E, F]) All() iter.Seq2[registry.Entity, Row6[A, B, C, D, E, F]] {
 	return func(yield func(registry.Entity, Row6[A, B, C, D, E, F]) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
@@ -717,19 +803,12 @@ func (v View6[A, B, C, D, E, F]) All() iter.Seq2[registry.Entity, Row6[A, B, C, 
 			at4, stride4 := c.Base[4], c.Stride[4]
 			at5, stride5 := c.Base[5], c.Stride[5]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row6[A, B, C, D, E, F]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5)}) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-					at1 = unsafe.Add(at1, stride1)
-					at2 = unsafe.Add(at2, stride2)
-					at3 = unsafe.Add(at3, stride3)
-					at4 = unsafe.Add(at4, stride4)
-					at5 = unsafe.Add(at5, stride5)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), Row6[A, B, C, D, E, F]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5)}); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
 					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
@@ -737,11 +816,16 @@ func (v View6[A, B, C, D, E, F]) All() iter.Seq2[registry.Entity, Row6[A, B, C, 
 					at3 = *(*core.Pointer)(unsafe.Add(row, 3*core.GatheredColumn))
 					at4 = *(*core.Pointer)(unsafe.Add(row, 4*core.GatheredColumn))
 					at5 = *(*core.Pointer)(unsafe.Add(row, 5*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
+				at5 = unsafe.Add(at5, stride5)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -804,8 +888,29 @@ func (f visitor6[A, B, C, D, E, F]) visit(r *core.Run, commands *registry.Comman
 	f(chunk6[A, B, C, D, E, F](r), commands)
 }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View6[A, B, C, D, E, F]) Get(e registry.Entity) (*A, *B, *C, *D, *E, *F, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View6[A, B, C, D, E, F]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, f *F, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, b, c, d, e, f, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil; !ok {
+			a, b, c, d, e, f = nil, nil, nil, nil, nil, nil
+		}
+	})
+	return a, b, c, d, e, f, ok
+}
+
+func (v View6[A, B, C, D, E, F]) find(e registry.Entity) (*A, *B, *C, *D, *E, *F, bool) {
 	var p [6]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), (*B)(p[1]), (*C)(p[2]), (*D)(p[3]), (*E)(p[4]), (*F)(p[5]), ok
@@ -858,6 +963,7 @@ func (r Row7[A, B, C, D, E, F, G]) Get() (*A, *B, *C, *D, *E, *F, *G) {
 func (v View7[A, B, C, D, E, F, G]) All() iter.Seq2[registry.Entity, Row7[A, B, C, D, E, F, G]] {
 	return func(yield func(registry.Entity, Row7[A, B, C, D, E, F, G]) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
@@ -867,20 +973,12 @@ func (v View7[A, B, C, D, E, F, G]) All() iter.Seq2[registry.Entity, Row7[A, B, 
 			at5, stride5 := c.Base[5], c.Stride[5]
 			at6, stride6 := c.Base[6], c.Stride[6]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row7[A, B, C, D, E, F, G]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6)}) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-					at1 = unsafe.Add(at1, stride1)
-					at2 = unsafe.Add(at2, stride2)
-					at3 = unsafe.Add(at3, stride3)
-					at4 = unsafe.Add(at4, stride4)
-					at5 = unsafe.Add(at5, stride5)
-					at6 = unsafe.Add(at6, stride6)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), Row7[A, B, C, D, E, F, G]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6)}); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
 					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
@@ -889,11 +987,17 @@ func (v View7[A, B, C, D, E, F, G]) All() iter.Seq2[registry.Entity, Row7[A, B, 
 					at4 = *(*core.Pointer)(unsafe.Add(row, 4*core.GatheredColumn))
 					at5 = *(*core.Pointer)(unsafe.Add(row, 5*core.GatheredColumn))
 					at6 = *(*core.Pointer)(unsafe.Add(row, 6*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
+				at5 = unsafe.Add(at5, stride5)
+				at6 = unsafe.Add(at6, stride6)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -958,8 +1062,30 @@ func (f visitor7[A, B, C, D, E, F, G]) visit(r *core.Run, commands *registry.Com
 	f(chunk7[A, B, C, D, E, F, G](r), commands)
 }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View7[A, B, C, D, E, F, G]) Get(e registry.Entity) (*A, *B, *C, *D, *E, *F, *G, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View7[A, B, C, D, E, F, G]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, f *F, g *G, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, b, c, d, e, f, g, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
+		g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil; !ok {
+			a, b, c, d, e, f, g = nil, nil, nil, nil, nil, nil, nil
+		}
+	})
+	return a, b, c, d, e, f, g, ok
+}
+
+func (v View7[A, B, C, D, E, F, G]) find(e registry.Entity) (*A, *B, *C, *D, *E, *F, *G, bool) {
 	var p [7]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), (*B)(p[1]), (*C)(p[2]), (*D)(p[3]), (*E)(p[4]), (*F)(p[5]), (*G)(p[6]), ok
@@ -1015,6 +1141,7 @@ func (r Row8[A, B, C, D, E, F, G, H]) Get() (*A, *B, *C, *D, *E, *F, *G, *H) {
 func (v View8[A, B, C, D, E, F, G, H]) All() iter.Seq2[registry.Entity, Row8[A, B, C, D, E, F, G, H]] {
 	return func(yield func(registry.Entity, Row8[A, B, C, D, E, F, G, H]) bool) {
 		var c core.Cursor
+	runs:
 		for c.Open(v.sel); c.NextRows(); {
 			at0, stride0 := c.Base[0], c.Stride[0]
 			at1, stride1 := c.Base[1], c.Stride[1]
@@ -1025,21 +1152,12 @@ func (v View8[A, B, C, D, E, F, G, H]) All() iter.Seq2[registry.Entity, Row8[A, 
 			at6, stride6 := c.Base[6], c.Stride[6]
 			at7, stride7 := c.Base[7], c.Stride[7]
 			w, keys, count := c.Stretch()
-			for i := 0; ; i++ {
-				if count--; !yield(registry.Entity(w.KeyID(keys, i)), Row8[A, B, C, D, E, F, G, H]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6), (*H)(at7)}) {
-					c.Close()
-					return
-				}
-				if count > w.Version() {
-					at0 = unsafe.Add(at0, stride0)
-					at1 = unsafe.Add(at1, stride1)
-					at2 = unsafe.Add(at2, stride2)
-					at3 = unsafe.Add(at3, stride3)
-					at4 = unsafe.Add(at4, stride4)
-					at5 = unsafe.Add(at5, stride5)
-					at6 = unsafe.Add(at6, stride6)
-					at7 = unsafe.Add(at7, stride7)
-				} else if c.HasGathered(count) {
+			for i := 0; yield(registry.Entity(w.KeyID(keys, i)), Row8[A, B, C, D, E, F, G, H]{(*A)(at0), (*B)(at1), (*C)(at2), (*D)(at3), (*E)(at4), (*F)(at5), (*G)(at6), (*H)(at7)}); i, count = i+1, count-1 {
+				if count <= w.Version() {
+					if c.GatheredAt != w.Version() || count == 0 {
+						c.Left = count
+						continue runs
+					}
 					row := c.Gathered(count)
 					at0 = *(*core.Pointer)(unsafe.Add(row, 0*core.GatheredColumn))
 					at1 = *(*core.Pointer)(unsafe.Add(row, 1*core.GatheredColumn))
@@ -1049,11 +1167,18 @@ func (v View8[A, B, C, D, E, F, G, H]) All() iter.Seq2[registry.Entity, Row8[A, 
 					at5 = *(*core.Pointer)(unsafe.Add(row, 5*core.GatheredColumn))
 					at6 = *(*core.Pointer)(unsafe.Add(row, 6*core.GatheredColumn))
 					at7 = *(*core.Pointer)(unsafe.Add(row, 7*core.GatheredColumn))
-				} else {
-					c.Left = count
-					break
 				}
+				at0 = unsafe.Add(at0, stride0)
+				at1 = unsafe.Add(at1, stride1)
+				at2 = unsafe.Add(at2, stride2)
+				at3 = unsafe.Add(at3, stride3)
+				at4 = unsafe.Add(at4, stride4)
+				at5 = unsafe.Add(at5, stride5)
+				at6 = unsafe.Add(at6, stride6)
+				at7 = unsafe.Add(at7, stride7)
 			}
+			c.Close()
+			return
 		}
 	}
 }
@@ -1118,8 +1243,31 @@ func (f visitor8[A, B, C, D, E, F, G, H]) visit(r *core.Run, commands *registry.
 	f(chunk8[A, B, C, D, E, F, G, H](r), commands)
 }
 
-// Get returns the components of e, and whether e is in the view.
-func (v View8[A, B, C, D, E, F, G, H]) Get(e registry.Entity) (*A, *B, *C, *D, *E, *F, *G, *H, bool) {
+// Get returns the components of an entity, and whether it is in the view.
+func (v View8[A, B, C, D, E, F, G, H]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, f *F, g *G, h *H, ok bool) {
+	inline(func() {
+		types := v.sel.OnlyColumns()
+		if types == nil {
+			a, b, c, d, e, f, g, h, ok = v.find(id)
+			return
+		}
+		at := types[0].World().PlaceOf(core.ID(id))
+		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
+		g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
+		h = (*H)(types[7].GetAt(at, core.ID(id), unsafe.Sizeof(*h)))
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil && h != nil; !ok {
+			a, b, c, d, e, f, g, h = nil, nil, nil, nil, nil, nil, nil, nil
+		}
+	})
+	return a, b, c, d, e, f, g, h, ok
+}
+
+func (v View8[A, B, C, D, E, F, G, H]) find(e registry.Entity) (*A, *B, *C, *D, *E, *F, *G, *H, bool) {
 	var p [8]core.Pointer
 	ok := v.sel.Find(core.ID(e), p[:])
 	return (*A)(p[0]), (*B)(p[1]), (*C)(p[2]), (*D)(p[3]), (*E)(p[4]), (*F)(p[5]), (*G)(p[6]), (*H)(p[7]), ok

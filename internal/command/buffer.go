@@ -22,6 +22,9 @@ type Buffer struct {
 	made     map[core.ID]core.ID // by placeholder, during Apply
 	applying bool
 	sealed   bool
+
+	// Writes is the types that the system which owns the Buffer has declared it writes.
+	Writes []*core.Type
 }
 
 type op struct {

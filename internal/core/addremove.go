@@ -67,16 +67,29 @@ func (t *Type) addAny(id ID) Pointer {
 // but write there, and else nil. The caller passes t's size, as to Get.
 func (t *Type) Overwrite(id ID, size uintptr) (p Pointer) {
 	inline(func() {
-		if w := t.w; w != nil && w.entities.AtHome(id) && !t.observed {
-			r := w.entities.At(id.Home())
-			if i := uint(r.State>>entity.TableShift - t.first); i < uint(len(t.window)) && r.State&flagDying == 0 {
-				if p = t.window[i]; p != nil {
-					p = Advance(p, uintptr(r.Row)*size)
-				}
+		if w := t.w; w != nil && w.entities.AtHome(id) {
+			if r := w.entities.At(id.Home()); t.overwritable(r) {
+				p = t.inRow(r.Table(), r.Row, size)
 			}
 		}
 	})
 	return p
+}
+
+// OverwriteByKey is Overwrite for the type with a key, which need not exist.
+func (w *World) OverwriteByKey(key Key, id ID, size uintptr) (p Pointer) {
+	inline(func() {
+		if c := w.types.byKey.first(key); c.key == key && w.entities.AtHome(id) {
+			if r := w.entities.At(id.Home()); c.typ.overwritable(r) {
+				p = c.typ.inRow(r.Table(), r.Row, size)
+			}
+		}
+	})
+	return p
+}
+
+func (t *Type) overwritable(r *entity.Record) bool {
+	return !t.observed && r.State&flagDying == 0 && t.inWindow(r.Table())
 }
 
 // Set is like Add, but for an entity that has t it returns the value to

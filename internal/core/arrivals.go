@@ -112,23 +112,38 @@ func (w *World) noteArrival(a arrival, subject uint32) {
 // Announce runs, as one loop, the hooks for all that has been noted since the
 // last call: components and links in the order noted, and then parents.
 func (w *World) Announce() {
-	if h := &w.hooks; len(h.arrivals.list) > h.arrivals.begun || len(h.parents.list) > 0 {
+	if h := &w.hooks; len(h.arrivals.list) > h.arrivals.begun || h.parents.unclaimed() {
 		w.announce()
 	}
 }
 
 func (w *World) announce() {
-	s, hold := &w.hooks.arrivals, w.Enter()
-	start, end := s.begun, len(s.list)
-	s.begun = end
+	s, parents, hold := &w.hooks.arrivals, &w.hooks.parents, w.Enter()
+	start, end, claims := s.begun, len(s.list), parents.unclaimed()
+	s.begun, parents.claimed = end, parents.claimed || claims
 	defer func() {
-		if !w.voided(hold) {
-			s.list, s.begun = s.list[:start], start
+		if w.voided(hold) {
+			return
+		}
+		if s.list, s.begun = s.list[:start], start; claims {
+			parents.clear()
 		}
 		w.Exit(hold)
 	}()
 	for i := start; i < end && !w.voided(hold); i++ {
 		s.list[i].run(hold)
 	}
-	w.announceParents(hold)
+	if claims {
+		w.deliverParents(hold)
+	}
+}
+
+// DropUnannounced forgets what has been noted since the last Announce. Defer it
+// where user code, such as a Clone method, may panic between the two. Otherwise
+// a later call would run the hooks.
+func (w *World) DropUnannounced() {
+	h := &w.hooks
+	if h.arrivals.list = h.arrivals.list[:h.arrivals.begun]; h.parents.unclaimed() {
+		h.parents.clear()
+	}
 }

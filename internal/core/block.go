@@ -12,11 +12,14 @@ const blockRows = 256
 // their values. Addresses are held as numbers, so that writing one needs no
 // barrier and an idle block keeps nothing alive.
 type block struct {
+	// at comes first, and runs backwards: the last match is at 1. So a row loop's
+	// count is the index of its next row.
+	at [MaxColumns][GatheredColumn / wordSize]uintptr
+
 	slots   [blockRows]uint32
 	offsets [blockRows]uint8 // These give each match's place among the candidates.
 	keep    [blockRows]bool
 	links   [blockRows]uint32 // These give each candidate's link, if links are walked.
-	at      [MaxColumns][GatheredColumn / wordSize]uintptr
 }
 
 // everyOffset is the offsets of candidates that have not been sifted.
@@ -63,10 +66,9 @@ func (s *spareBlocks) drop() {
 // gathered is a Cursor's place in its block.
 type gathered struct {
 	block  *block
-	ends   Pointer // This is the address of block.at[0][filled].
-	filled int     // The block has this many matches, or 0 if the Run is not from it.
-	handed int     // The Run begins with this one.
-	start  int     // This was the position of the first candidate.
+	filled int // The block has this many matches, or 0 if the Run is not from it.
+	handed int // The Run begins with this one.
+	start  int // This was the position of the first candidate.
 }
 
 func (c *Cursor) takeBlock() *block {
@@ -81,15 +83,12 @@ func (c *Cursor) releaseBlock() {
 	c.gathered = gathered{}
 }
 
-// HasGathered reports whether a row loop with a count has a further gathered
-// row that still holds.
-func (c *Cursor) HasGathered(count uint64) bool {
-	return count-1 < blockRows && c.seen == c.w.loops.version
+// Gathered returns where the block keeps the first column's address for the row
+// that a loop with a count visits next. Those of the other columns follow at
+// steps of GatheredColumn.
+func (c *Cursor) Gathered(count uint64) Pointer {
+	return Advance(Pointer(c.block), uintptr(count)*wordSize)
 }
-
-// Gathered returns where the block keeps the address of that row's value in the
-// first column. Those of the others follow at steps of GatheredColumn.
-func (c *Cursor) Gathered(count uint64) Pointer { return Advance(c.ends, -uintptr(count)*wordSize) }
 
 // GatheredColumn is the size of one column of a block.
 const GatheredColumn = (blockRows + 8) * wordSize
@@ -100,7 +99,7 @@ func (c *Cursor) handOutBlock() {
 	b := c.block
 	c.N, c.keys = c.filled-c.handed, Addr(&b.slots[c.handed])
 	for k := range c.columns {
-		c.Base[k%MaxColumns] = pointerIn(&b.at[k%MaxColumns][c.handed])
+		c.Base[k%MaxColumns], c.Stride[k%MaxColumns] = pointerIn(&b.at[k%MaxColumns][c.N]), 0
 	}
 }
 
@@ -157,7 +156,7 @@ func (c *Cursor) follows(first, n int) bool {
 		return false
 	}
 	for k := range c.columns {
-		if b.at[k][first+n] != b.at[k][first]+uintptr(n)*c.Stride[k] {
+		if b.at[k][c.filled-first-n] != b.at[k][c.filled-first]+uintptr(n)*c.Stride[k] {
 			return false
 		}
 	}

@@ -185,6 +185,7 @@ func (b *Bundle) SpawnN(n int, src Pointer, ids []ID) {
 		b.SpawnN(n-largestBatch, src, ids[min(len(ids), largestBatch):])
 		return
 	}
+	defer w.DropUnannounced()
 	t := w.admit(b.table, n)
 	first := t.Len()
 	slots := t.Extend(n)

@@ -10,6 +10,7 @@ func (w *World) Clone(original ID) ID {
 		return ID{}
 	}
 	w.prepareIDs("Clone", 1)
+	defer w.DropUnannounced()
 	id := w.issue(w.admit(w.tables.all[w.tables.info[w.tableOf(from)].main], 1))
 	slot := id.Home()
 	types := w.AppendTypes(make([]*Type, 0, 32), original)

@@ -127,7 +127,7 @@ func (w *World) destroyInOrder(slot uint32, deep bool) {
 		h.removals.end(scope.removals)
 		h.dying = h.dying[:top]
 		w.erase(slot)
-		if w.announceParents(scope.hold); w.voided(scope.hold) {
+		if w.Announce(); w.voided(scope.hold) {
 			return
 		}
 	}
@@ -201,12 +201,12 @@ func (w *World) CancelDisposeGroup(group *dispose.Group) { w.disposers.CancelGro
 
 // mayRunCallbacks reports whether destroying any entity could run user code.
 func (w *World) mayRunCallbacks() bool {
-	return w.disposers.Used() || w.types.removeHooks > 0 || w.hooks.onParent != nil
+	return w.disposers.Used() || w.types.removeHooks > 0 || w.hooks.hearsOfParents()
 }
 
 // hasDestroyCallbacks reports whether destroying the entity in a slot may run user code.
 func (w *World) hasDestroyCallbacks(slot uint32) bool {
-	if w.entities.At(slot).State&flagCallbacks != 0 || w.hooks.onParent != nil && w.family.First(slot, links.Target) != 0 {
+	if w.entities.At(slot).State&flagCallbacks != 0 || w.hooks.hearsOfParents() && w.family.First(slot, links.Target) != 0 {
 		return true
 	}
 	return w.types.removeHooks > 0 && len(w.appendHooked(make([]*Type, 0, heldRoom), slot)) > 0

@@ -11,9 +11,6 @@ import "math/bits"
 func (c *Cursor) gather(candidates []uint32, start int) bool {
 	b, p := c.takeBlock(), c.latestPlan
 	s := sieve{b, candidates, &everyOffset}
-	if c.phase != tableRows && len(p.clauses) > len(p.rowClauses) {
-		s.byTable(c.w, p)
-	}
 	for _, clause := range p.rowClauses {
 		switch l := &clause[0]; {
 		case len(s.slots) == 0 || c.implies(clause):
@@ -23,29 +20,39 @@ func (c *Cursor) gather(candidates []uint32, start int) bool {
 			s.byClause(c, clause)
 		}
 	}
+	located := -1
+	if c.phase != tableRows && len(p.clauses) > len(p.rowClauses) {
+		// Most often every table fits, and then one pass finds a column too.
+		if k := p.firstTabular; k >= 0 && k < c.columns && s.locateIfAllFit(s.column(k), p.columns[k], p) {
+			located = k
+		} else {
+			s.byTable(c.w, p)
+		}
+	}
 	n := len(s.slots)
 	if n == 0 {
 		return false
+	}
+	for k, t := range p.columns[:c.columns] {
+		switch at := s.column(k); {
+		case k == located:
+		case t == nil:
+			clear(at)
+		case t == c.driver && c.phase == sparseCells:
+			s.locateInRun(at, t.set.At(start), t.size)
+		case t.sparse:
+			s.locateInSet(at, t)
+		case c.phase == tableRows:
+			s.locateInRun(at, t.cell(c.table.ID(), uint32(start)), t.size)
+		default:
+			s.locateInTables(at, t)
+		}
 	}
 	if s.offsets == &everyOffset {
 		copy(b.slots[:], s.slots)
 		copy(b.offsets[:n], everyOffset[:])
 	}
-	for k, t := range p.columns[:c.columns] {
-		switch at := b.at[k][:n]; {
-		case t == nil:
-			clear(at)
-		case t == c.driver && c.phase == sparseCells:
-			b.locateInRun(at, t.set.At(start), t.size)
-		case t.sparse:
-			b.locateInSet(at, t)
-		case c.phase == tableRows:
-			b.locateInRun(at, t.cell(c.table.ID(), uint32(start)), t.size)
-		default:
-			b.locateInTables(at, t)
-		}
-	}
-	c.filled, c.handed, c.start, c.ends = n, 0, start, Addr(&b.at[0][n])
+	c.filled, c.handed, c.start = n, 0, start
 	c.handOutBlock()
 	return true
 }
@@ -104,10 +111,10 @@ func (s *sieve) byTable(w *World, p *plan) {
 
 // bySet keeps those that have a sparse type, or those that lack it.
 func (s *sieve) bySet(t *Type, want bool) {
-	b, offsets, set, n := s.block, s.offsets, &t.set, uint(0)
+	b, offsets, cells, n := s.block, s.offsets, t.cells(), uint(0)
 	for i, slot := range s.slots {
 		b.slots[uint8(n)], b.offsets[uint8(n)] = slot, offsets[uint8(i)]
-		n += count((set.Find(slot) >= 0) == want)
+		n += count((cells.Get(slot) != 0) == want)
 	}
 	s.kept(n)
 }
@@ -120,9 +127,9 @@ func (s *sieve) byClause(c *Cursor, clause []literal) {
 		switch l := &clause[k]; {
 		case l.op == Never, !l.sparse && c.phase == tableRows: // The table has been asked.
 		case l.sparse && l.op != LinkedTo && l.op != AnyComponent:
-			set, want := &l.typ.set, l.op != Without
+			cells, want := l.typ.cells(), l.op != Without
 			for i, slot := range s.slots {
-				keep[i] = count(keep[i])|count((set.Find(slot) >= 0) == want) != 0
+				keep[i] = count(keep[i])|count((cells.Get(slot) != 0) == want) != 0
 			}
 		default:
 			for i, slot := range s.slots {
@@ -137,45 +144,64 @@ func (s *sieve) byClause(c *Cursor, clause []literal) {
 	s.kept(n)
 }
 
+// column returns where the addresses of a column go. The last match's comes first.
+func (s *sieve) column(k int) []uintptr { return s.at[k][1 : len(s.slots)+1] }
+
 // locateInRun finds values that lie side by side like the candidates, from base
 // on, or are all absent if that is nil.
-func (b *block) locateInRun(at []uintptr, base Pointer, size uintptr) {
+func (s *sieve) locateInRun(at []uintptr, base Pointer, size uintptr) {
 	if base == nil {
 		size = 0
 	}
-	for i := range at {
-		at[i] = uintptr(base) + uintptr(b.offsets[uint8(i)])*size
+	for i, offset := range s.offsets[:len(at)] {
+		at[len(at)-1-i] = uintptr(base) + uintptr(offset)*size
 	}
 }
 
-func (b *block) locateInSet(at []uintptr, t *Type) {
-	set := &t.set
+func (s *sieve) locateInSet(at []uintptr, t *Type) {
+	set, cells := &t.set, t.cells()
 	if set.Cells() == 0 {
 		clear(at)
 		return
 	}
-	for i := range at {
-		cell := set.Find(b.slots[uint8(i)])
+	for i, slot := range s.slots[:len(at)] {
+		cell := int(cells.Get(slot)) - 1
 		absent := cell >> (bits.UintSize - 1)
-		at[i] = uintptr(set.At(cell&^absent)) &^ uintptr(absent)
+		at[len(at)-1-i] = uintptr(set.At(cell&^absent)) &^ uintptr(absent)
 	}
 }
 
-func (b *block) locateInTables(at []uintptr, t *Type) {
+// locateIfAllFit is locateInTables for a type that every match has. It reports
+// whether every candidate is in a table that may match. If not, it leaves at unfinished.
+func (s *sieve) locateIfAllFit(at []uintptr, t *Type, p *plan) bool {
+	records, size, bases, first := t.w.entities.Records(), t.size, t.columns.bases, t.columns.first
+	fits := p.fits[min(int(first), len(p.fits)):][:len(bases)]
+	for i, slot := range s.slots[:len(at)] {
+		r := records.At(slot)
+		j := uint(r.Table() - first)
+		if j >= uint(len(bases)) || fits[j].verdict == no {
+			return false
+		}
+		at[len(at)-1-i] = uintptr(bases[j]) + uintptr(r.Row)*size
+	}
+	return true
+}
+
+func (s *sieve) locateInTables(at []uintptr, t *Type) {
 	records, bases, first, size, rest := t.w.entities.Records(), t.columns.bases, t.columns.first, t.size, false
-	for i := range at {
-		r, address := records.At(b.slots[uint8(i)]), uintptr(0)
+	for i, slot := range s.slots[:len(at)] {
+		r, address := records.At(slot), uintptr(0)
 		if j := uint(r.Table() - first); j >= uint(len(bases)) {
 			rest = true
 		} else if base := bases[j]; base != nil {
 			address = uintptr(base) + uintptr(r.Row)*size
 		}
-		at[i] = address
+		at[len(at)-1-i] = address
 	}
 	// The touched entities are among the rest. A call above would cost that loop its registers.
 	for i := 0; rest && i < len(at); i++ {
-		if slot := b.slots[uint8(i)]; at[i] == 0 && (t.columns.partial || records.At(slot).Table() == 0) {
-			at[i] = uintptr(t.At(slot))
+		if slot := s.slots[i]; t.columns.partial || records.At(slot).Table() == 0 {
+			at[len(at)-1-i] = uintptr(t.At(slot))
 		}
 	}
 }

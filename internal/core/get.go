@@ -2,32 +2,115 @@ package core
 
 import "github.com/muster/muster/internal/entity"
 
+// Get, GetByKey and GetAt are one function with three beginnings. They do not
+// call one another, since each layer that the compiler inlines leaves no-ops in
+// the caller's loop. In each there is one way into the slow path, so that the
+// caller's registers are saved there and not on every call.
+
 // Get returns the address of an entity's value, or nil. The caller passes t's
 // size, which is a constant once this is inlined into typed code.
 func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 	inline(func() {
+		var table uint32
 		if w := t.w; w != nil && w.entities.AtHome(id) {
-			r := w.entities.At(id.Home())
-			table := r.State >> entity.TableShift
-			if i := uint(table - t.first); i < uint(len(t.window)) {
-				if p = t.window[i]; p != nil {
-					p = Advance(p, uintptr(r.Row)*size)
-				}
+			if r := w.entities.At(id.Home()); t.inWindow(r.Table()) {
+				p = t.inRow(r.Table(), r.Row, size)
 				return
 			}
-			if table-1 < t.decided {
-				return
-			}
-			if t.inSet {
-				if cell := t.set.Find(id.Home()); cell >= 0 {
-					p = t.set.At(cell)
-				}
-				return
-			}
+			table = w.entities.At(id.Home()).Table()
 		}
-		// With one way into the slow path, the caller's registers are saved there
-		// and not on every call.
-		p = t.Find(id)
+		switch {
+		case table-1 < t.decided:
+		case table-1 < t.inSet:
+			p = t.inCell(id)
+		default:
+			p = t.Find(id)
+		}
+	})
+	return p
+}
+
+// GetByKey is Get for the type with a key, which need not exist.
+func (w *World) GetByKey(key Key, id ID, size uintptr) (p Pointer) {
+	inline(func() {
+		var table uint32
+		c := w.types.byKey.first(key)
+		t := c.typ
+		if c.key == key && w.entities.AtHome(id) {
+			if r := w.entities.At(id.Home()); t.inWindow(r.Table()) {
+				p = t.inRow(r.Table(), r.Row, size)
+				return
+			}
+			table = w.entities.At(id.Home()).Table()
+		}
+		switch {
+		case t == nil || table-1 < t.decided:
+		case table-1 < t.inSet:
+			p = t.inCell(id)
+		default:
+			p = w.findByKey(key, id)
+		}
+	})
+	return p
+}
+
+func (w *World) findByKey(key Key, id ID) Pointer {
+	if w.Slot(id) != 0 || w.types.watcher != nil {
+		if t := w.Lookup(key); t != nil {
+			return t.Find(id)
+		}
+	}
+	return nil
+}
+
+// A Place is where an entity's record says that it is, or zero if that is not
+// known at a glance: the id is dead or displaced, or the entity is touched.
+type Place struct{ table, row uint32 }
+
+// PlaceOf returns the Place of an entity.
+func (w *World) PlaceOf(id ID) (at Place) {
+	inline(func() {
+		if w.entities.AtHome(id) {
+			r := w.entities.At(id.Home())
+			at = Place{r.Table(), r.Row}
+		}
+	})
+	return at
+}
+
+// GetAt is Get for an entity whose Place is known.
+func (t *Type) GetAt(at Place, id ID, size uintptr) (p Pointer) {
+	inline(func() {
+		switch {
+		case t.inWindow(at.table):
+			p = t.inRow(at.table, at.row, size)
+		case at.table-1 < t.decided:
+		case at.table-1 < t.inSet:
+			p = t.inCell(id)
+		default:
+			p = t.Find(id)
+		}
+	})
+	return p
+}
+
+func (t *Type) inWindow(table uint32) bool { return uint(table-t.first) < uint(len(t.window)) }
+
+// inRow returns the address of t's value in a table that is in window, or nil.
+func (t *Type) inRow(table, row uint32, size uintptr) Pointer {
+	p := t.window[table-t.first]
+	if p != nil {
+		p = Advance(p, uintptr(row)*size)
+	}
+	return p
+}
+
+// inCell returns the address of a sparse value of an entity that is at home, or nil.
+func (t *Type) inCell(id ID) (p Pointer) {
+	inlineInner(func() {
+		if cell := t.cells().Get(id.Home()); cell != 0 {
+			p = t.set.At(int(cell - 1))
+		}
 	})
 	return p
 }
@@ -45,23 +128,50 @@ func (t *Type) Find(id ID) Pointer {
 // Has reports whether an entity has t.
 func (t *Type) Has(id ID) (has bool) {
 	inline(func() {
+		var table uint32
 		if w := t.w; w != nil && w.entities.AtHome(id) {
-			table := w.entities.At(id.Home()).State >> entity.TableShift
-			if i := uint(table - t.first); i < uint(len(t.window)) {
-				has = t.window[i] != nil
-				return
-			}
-			if table-1 < t.decided {
-				return
-			}
-			if t.inSet {
-				has = t.set.Find(id.Home()) >= 0
+			if table = w.entities.At(id.Home()).Table(); t.inWindow(table) {
+				has = t.window[table-t.first] != nil
 				return
 			}
 		}
-		has = t.hasAny(id)
+		switch {
+		case table-1 < t.decided:
+		case table-1 < t.inSet:
+			has = t.cells().Get(id.Home()) != 0
+		default:
+			has = t.hasAny(id)
+		}
 	})
 	return has
+}
+
+// HasByKey is Has for the type with a key, which need not exist.
+func (w *World) HasByKey(key Key, id ID) (has bool) {
+	inline(func() {
+		var table uint32
+		c := w.types.byKey.first(key)
+		t := c.typ
+		if c.key == key && w.entities.AtHome(id) {
+			if table = w.entities.At(id.Home()).Table(); t.inWindow(table) {
+				has = t.window[table-t.first] != nil
+				return
+			}
+		}
+		switch {
+		case t == nil || table-1 < t.decided:
+		case table-1 < t.inSet:
+			has = t.cells().Get(id.Home()) != 0
+		default:
+			has = w.hasByKeyAny(key, id)
+		}
+	})
+	return has
+}
+
+func (w *World) hasByKeyAny(key Key, id ID) bool {
+	t := w.Lookup(key)
+	return t != nil && t.hasAny(id)
 }
 
 func (t *Type) hasAny(id ID) bool {

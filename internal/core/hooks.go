@@ -73,15 +73,20 @@ func (t *Type) observersChanged() {
 func (t *Type) watchesRemoval() bool { return t.changes != nil || t.hooks[OnRemove] != nil }
 
 // hookState owns the calls whose hooks are in progress or yet to run. While no
-// user code is running it holds only the OnParent hooks, and any of their
-// notices that a panic has left for the next call.
+// user code is running it holds only the OnParent hooks.
 type hookState struct {
 	removals removals
 	dying    []dying // They form a stack, with the innermost last.
 	arrivals arrivals
 	parents  parentNotices
 	onParent hookList[parentHook]
+	// resetting counts the calls of Reset in progress.
+	resetting int
 }
+
+// hearsOfParents reports whether there are OnParent hooks to tell. They hear
+// nothing during a Reset, which no child outlives.
+func (h *hookState) hearsOfParents() bool { return h.onParent != nil && h.resetting == 0 }
 
 // A hookScope is a stretch of user callbacks, which run as inside a loop.
 type hookScope struct {
@@ -140,7 +145,7 @@ func (h *hookState) Clear(*World) {
 	h.removals.end(0)
 	h.dying = h.dying[:0]
 	h.arrivals = arrivals{list: h.arrivals.list[:0]}
-	h.parents = parentNotices{list: container.Emptied(h.parents.list)}
+	h.parents.clear()
 }
 
 // Shrink implements Owner. After a Settle in a hook, calls may be in progress.

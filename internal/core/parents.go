@@ -58,7 +58,7 @@ func (w *World) Attach(child, parent uint32) {
 		w.Tie(parent)
 		w.family.Attach(child, parent)
 	}
-	if h := &w.hooks; h.onParent != nil {
+	if h := &w.hooks; h.hearsOfParents() {
 		h.parents.list = append(h.parents.list, parentNotice{w.IDAt(child), w.IDAt(old), w.IDAt(parent), h.onParent})
 	}
 }
@@ -96,29 +96,31 @@ func (w *World) OnParent(run parentHook) (cancel func()) {
 	return w.hooks.onParent.add(w, run, func(int) {})
 }
 
-// parentNotices is a queue of changes of parent. A call made from a hook first
-// finishes the notices before its own, so that every hook hears of the changes
-// in the order in which they happened.
+// parentNotices is a queue of changes of parent. The outermost call that adds to
+// it delivers them all, those that hooks cause too. So every hook hears of the
+// changes in the order in which they happened, and none runs inside another.
 type parentNotices struct {
-	list []parentNotice
-	done int
+	list    []parentNotice
+	claimed bool // A call in progress is to deliver them.
 }
 
 type parentNotice struct {
 	child, from, to ID
-	rest            hookList[parentHook]
+	hooks           hookList[parentHook]
 }
 
-func (w *World) announceParents(hold Hold) {
-	for q := &w.hooks.parents; len(q.list) > 0 && !w.voided(hold); {
-		n := q.list[q.done]
-		if q.list[q.done].rest = n.rest[1:]; len(n.rest) == 1 {
-			if q.done++; q.done == len(q.list) {
-				*q = parentNotices{list: container.Emptied(q.list)}
+// unclaimed reports whether there are notices that no call is to deliver.
+func (q *parentNotices) unclaimed() bool { return len(q.list) > 0 && !q.claimed }
+
+func (q *parentNotices) clear() { *q = parentNotices{list: container.Emptied(q.list)} }
+
+func (w *World) deliverParents(hold Hold) {
+	for q, i := &w.hooks.parents, 0; !w.voided(hold) && i < len(q.list); i++ {
+		n := q.list[i]
+		for _, h := range n.hooks {
+			if !h.cancelled && !w.voided(hold) && w.Changeable(n.child) {
+				w.inLoop(hold, func() { h.run(n.child, n.from, n.to) })
 			}
-		}
-		if h := n.rest[0]; !h.cancelled && w.Slot(n.child) != 0 {
-			w.inLoop(hold, func() { h.run(n.child, n.from, n.to) })
 		}
 	}
 }

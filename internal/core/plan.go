@@ -21,6 +21,8 @@ type plan struct {
 	drivers    []*Type     // Every match has these sparse types.
 	link       *literal    // Every match has this link.
 	tabular    bool        // Some column is in the tables.
+	// firstTabular is the first column in the tables that every match has, or -1.
+	firstTabular int
 
 	ordered    int // It has seen this much of tableSet.order.
 	orderStamp uint64
@@ -106,7 +108,7 @@ func (q *query) outdated() bool {
 }
 
 func (q *query) newPlan() *plan {
-	p := &plan{literals: make([]literal, len(q.terms)), fits: make([]fit, 1)}
+	p := &plan{literals: make([]literal, len(q.terms)), fits: make([]fit, 1), firstTabular: -1}
 	targets, scattered := 0, false
 	for i, term := range q.terms {
 		l := q.resolve(term)
@@ -116,6 +118,9 @@ func (q *query) newPlan() *plan {
 		}
 		p.literals[i] = l
 		if l.op == Column || l.op == Optional {
+			if p.firstTabular < 0 && l.op == Column && l.typ != nil && !l.sparse {
+				p.firstTabular = len(p.columns)
+			}
 			p.columns = append(p.columns, l.typ)
 			scattered = scattered || l.sparse
 			p.tabular = p.tabular || !l.sparse

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -101,11 +102,14 @@ type querySet struct {
 	n      int
 }
 
+func mixTerm(hash uint64, op Op, ref uintptr) uint64 {
+	return (bits.RotateLeft64(hash, 29) ^ uint64(ref)<<3 ^ uint64(op)) * goldenRatio
+}
+
 func (w *World) intern(terms []Term) *query {
-	hash := uint64(goldenRatio)
-	for _, t := range terms {
-		hash = (hash ^ uint64(t.Ref)<<3 ^ uint64(t.Op)) * goldenRatio
-		hash ^= hash >> 32
+	var hash uint64
+	for i := range terms {
+		hash = mixTerm(hash, terms[i].Op, terms[i].Ref)
 	}
 	if q := w.queries.find(hash, terms); q != nil {
 		return q
@@ -113,14 +117,37 @@ func (w *World) intern(terms []Term) *query {
 	return w.queries.add(w, hash, terms)
 }
 
-func (s *querySet) find(hash uint64, terms []Term) *query {
-	cells := s.cells.Load()
-	for i := hash; cells != nil; i++ {
-		if q := (*cells)[i&uint64(len(*cells)-1)].Load(); q == nil || q.hash == hash && slices.Equal(q.terms, terms) {
-			return q
+// KnownColumns is a quick Select for a Column term for each key, which succeeds
+// if the World has that query.
+func (w *World) KnownColumns(keys []Key) (s Selection, ok bool) {
+	inline(func() {
+		var hash uint64
+		for _, key := range keys {
+			hash = mixTerm(hash, Column, uintptr(key))
 		}
-	}
-	return nil
+		s.query = w.queries.probe(hash, func(q *query) bool {
+			return slices.EqualFunc(q.terms, keys, func(t Term, key Key) bool { return t.Op == Column && !t.ByID && t.Ref == uintptr(key) })
+		})
+	})
+	return s, s.query != nil
+}
+
+func (s *querySet) find(hash uint64, terms []Term) (q *query) {
+	inline(func() { q = s.probe(hash, func(q *query) bool { return slices.Equal(q.terms, terms) }) })
+	return q
+}
+
+// probe returns the query with a hash for which is returns true, or nil.
+func (s *querySet) probe(hash uint64, is func(*query) bool) (q *query) {
+	inlineInner(func() {
+		cells := s.cells.Load()
+		for i := hash >> 32; cells != nil; i++ {
+			if q = (*cells)[i&uint64(len(*cells)-1)].Load(); q == nil || q.hash == hash && is(q) {
+				return
+			}
+		}
+	})
+	return q
 }
 
 func (s *querySet) add(w *World, hash uint64, terms []Term) *query {
@@ -150,7 +177,7 @@ func (s *querySet) add(w *World, hash uint64, terms []Term) *query {
 }
 
 func (q *query) storeIn(cells []atomic.Pointer[query]) {
-	for i := q.hash; !cells[i&uint64(len(cells)-1)].CompareAndSwap(nil, q); {
+	for i := q.hash >> 32; !cells[i&uint64(len(cells)-1)].CompareAndSwap(nil, q); {
 		i++
 	}
 }

@@ -73,7 +73,7 @@ func (w *World) register(t *Type, goType reflect.Type, isRelation bool, r Regist
 
 func (w *World) checkNames(t *Type, r Registration) error {
 	if t != nil && t.name != "" && foldName(t.name) != foldName(r.Name) {
-		return fmt.Errorf("its name %q %w; give another with Alias", t.name, ErrExists)
+		return fmt.Errorf("its name %q %w; register it under that to add options, or give another with Alias", t.name, ErrExists)
 	}
 	for _, name := range append([]string{r.Name}, r.Aliases...) {
 		switch other := w.TypeByName(name); {

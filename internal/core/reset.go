@@ -14,13 +14,19 @@ const (
 // Reset destroys every entity, with callbacks and hooks, and ends open loops.
 func (w *World) Reset() {
 	w.mustOwn("Reset")
-	w.finishDying()
-	w.destroyThoseWithCallbacks()
+	w.runResetCallbacks()
 	w.loops.void()
 	for _, o := range slices.Backward(w.appendOwners(make([]Owner, 0, ownerRoom))) {
 		o.Clear(w)
 	}
 	w.shrinkIfWaiting()
+}
+
+func (w *World) runResetCallbacks() {
+	w.hooks.resetting++
+	defer func() { w.hooks.resetting-- }()
+	w.finishDying()
+	w.destroyThoseWithCallbacks()
 }
 
 // finishDying runs what is left for the entities that were already dying when

@@ -12,6 +12,25 @@ func (t *Type) Resource() Pointer {
 	return t.resource
 }
 
+// ResourceByKey is Resource for the type with a key, which need not exist.
+func (w *World) ResourceByKey(key Key) (p Pointer) {
+	inline(func() {
+		if c := w.types.byKey.first(key); c.key == key && c.typ.readable {
+			p = c.typ.resource
+		} else if c.key != 0 {
+			p = w.findResource(key)
+		}
+	})
+	return p
+}
+
+func (w *World) findResource(key Key) Pointer {
+	if t := w.Lookup(key); t != nil {
+		return t.Resource()
+	}
+	return nil
+}
+
 // PutResource returns the address of the World's one value of t, which it
 // makes as a zero value if there is none.
 func (t *Type) PutResource() Pointer {

@@ -1,33 +1,34 @@
 package core
 
 // A row loop makes one comparison for each row, which stands for both "is this
-// the last row?" and "has the World changed?". It counts down from the World's
-// version plus the rows of a stretch, and goes on while its count is above the
+// the last row?" and "has the World changed?". Its count is the World's version
+// plus the further rows of a stretch, and it goes on while that is above the
 // version. A change raises the version by more than a stretch has rows.
 //
-// Gathered rows count down from their number alone, so that each fails that
-// comparison and then takes its addresses from the block.
+// For gathered rows the count is the further rows alone, so that each fails that
+// comparison and the next takes its addresses from the block.
 //
+//	runs:
 //	for c.Open(s); c.NextRows(); {
 //		at := c.Base[0]
 //		w, keys, count := c.Stretch()
-//		for i := 0; ; i++ {
-//			count--
-//			... w.KeyID(keys, i), at ...
-//			if count > w.Version() {
-//				at += c.Stride[0]
-//			} else if c.HasGathered(count) {
-//				at = *(*Pointer)(c.Gathered(count) + 0*GatheredColumn)
-//			} else {
-//				c.Left = count
-//				break
+//		for i := 0; yield(w.KeyID(keys, i), at); i, count = i+1, count-1 {
+//			if count <= w.Version() {
+//				if c.GatheredAt != w.Version() || count == 0 {
+//					c.Left = count
+//					continue runs
+//				}
+//				at = *(*Pointer)(c.Gathered(count))
 //			}
+//			at += c.Stride[0] // It is 0 for gathered rows.
 //		}
+//		c.Close()
+//		return
 //	}
 //
 // The inner loop makes no call, so that its state stays in registers. The
-// iterators put the decrement on the line of the yield, where it saves the
-// compiler from adding a no-op to mark the inlined call.
+// decrement is on the line of the yield, where it saves the compiler from adding
+// a no-op to mark the inlined call.
 
 // longestStretch also leaves room for 2^53 changes before the version wraps.
 const longestStretch = 1 << 11
@@ -35,7 +36,9 @@ const longestStretch = 1 << 11
 // rowState is what passes between a Cursor and its row loop.
 type rowState struct {
 	Left uint64 // The loop stores here the count with which it left the Run.
-	top  uint64 // It was given this count.
+	top  uint64 // This is one more than the count that it was given.
+	// GatheredAt is the version for which the Run's gathered rows hold, or 0 if it has none.
+	GatheredAt uint64
 }
 
 // Version returns the number that a row loop compares its count with.
@@ -45,7 +48,11 @@ func (w *World) Version() uint64 { return w.loops.version }
 func (w *World) KeyID(keys Pointer, i int) ID { return w.entities.At(keyAt(keys, i)).ID }
 
 // Stretch begins the present Run. It returns its keys and the first row's count.
-func (c *Cursor) Stretch() (w *World, keys Pointer, count uint64) { return c.w, c.keys, c.top }
+func (c *Cursor) Stretch() (w *World, keys Pointer, count uint64) {
+	w = c.w
+	_ = w.loops.version // This check for nil spares the loop its own.
+	return w, c.keys, c.top - 1
+}
 
 // NextRows moves to the rows that come after those visited, or ends the loop
 // and returns false.
@@ -58,10 +65,10 @@ func (c *Cursor) NextRows() bool {
 	} else if !c.resume(done) && !c.search() {
 		return false
 	} else if c.filled > 0 {
-		c.top = uint64(c.N)
+		c.top, c.GatheredAt = uint64(c.N), c.seen
 		return true
 	}
-	c.top = c.seen + uint64(min(c.N, longestStretch))
+	c.top, c.GatheredAt = c.seen+uint64(min(c.N, longestStretch)), 0
 	return true
 }
 
@@ -123,9 +130,12 @@ func (c *Cursor) untouched(rest int) int {
 func (c *Cursor) each(yield func(ID) bool) {
 	for c.NextRows() {
 		w, keys, count := c.Stretch()
-		for i := 0; i == 0 || count > w.Version() || c.HasGathered(count); i++ {
-			if count--; !yield(w.KeyID(keys, i)) {
+		for i := 0; ; i, count = i+1, count-1 {
+			if !yield(w.KeyID(keys, i)) {
 				return
+			}
+			if count <= w.Version() && (c.GatheredAt != w.Version() || count == 0) {
+				break
 			}
 		}
 		c.Left = count

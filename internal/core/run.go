@@ -42,7 +42,7 @@ func (w *World) rowID(key uint32) ID {
 	if key&marked != 0 {
 		return w.pending.touched[key&^marked].id
 	}
-	return w.entities.At(key).ID
+	return w.IDAt(key) // After a Reset, the slot may be out of range.
 }
 
 // Cut returns the rows of r from lo up to hi, of which there is at least one.

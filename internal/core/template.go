@@ -52,8 +52,15 @@ func (tp *Template) Spawn() ID {
 	if b.quick == b.w.types.stamp && b.cloned == nil {
 		return b.Spawn(tp.src)
 	}
+	return tp.spawnAny()
+}
+
+func (tp *Template) spawnAny() ID {
+	w := tp.bundle.w
+	w.mustOwn("Spawn")
+	defer w.DropUnannounced()
 	id := tp.Place()
-	b.w.Announce()
+	w.Announce()
 	return id
 }
 

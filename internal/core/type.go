@@ -56,8 +56,9 @@ type fastPaths struct {
 	window []Pointer // This is columns.bases.
 	first  uint32    // This is columns.first.
 	// An entity whose table is from 1 up to this lacks the type, unless window says otherwise.
-	decided  uint32
-	inSet    bool // The type is sparse.
+	decided uint32
+	// For an entity whose table is from 1 up to this, the sparse set has the answer.
+	inSet    uint32
 	readable bool // No watcher needs to hear of a read.
 }
 
@@ -66,8 +67,10 @@ func (t *Type) chooseFastPaths() {
 	if t.fastPaths = (fastPaths{}); t.w.types.watcher != nil {
 		return
 	}
-	t.window, t.first, t.inSet, t.readable = t.columns.bases, t.columns.first, t.sparse, true
-	if !t.sparse && !t.columns.partial {
+	t.window, t.first, t.readable = t.columns.bases, t.columns.first, true
+	if t.sparse {
+		t.inSet = entity.MaxTables
+	} else if !t.columns.partial {
 		t.decided = entity.MaxTables
 	}
 }
@@ -78,6 +81,9 @@ func (t *Type) mustExist() {
 		panic(errZeroHandle)
 	}
 }
+
+// World returns the World that t belongs to.
+func (t *Type) World() *World { return t.w }
 
 // ID returns t's number, from 1.
 func (t *Type) ID() uint32 { return t.id }

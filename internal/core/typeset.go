@@ -10,8 +10,8 @@ import (
 // typeSet finds a World's types by key, id and name. Types are never removed,
 // and neither they nor their hooks rewind.
 type typeSet struct {
-	keys  []keyedType // It is open-addressed, and its length is a power of two.
-	all   []*Type     // It is indexed by id, and element 0 is nil.
+	byKey keyTable
+	all   []*Type // It is indexed by id, and element 0 is nil.
 	names map[string]*Type
 
 	stamp         uint64 // It grows when a type is added, or gains or loses a trait or a hook.
@@ -25,54 +25,30 @@ type typeSet struct {
 	watcher      func(t *Type, write bool)
 }
 
-type keyedType struct {
-	key Key
-	typ *Type
-}
-
-const goldenRatio = 0x9e3779b97f4a7c15
-
 func (s *typeSet) init() {
-	s.keys, s.all, s.names = make([]keyedType, 16), make([]*Type, 1, 8), map[string]*Type{}
+	s.byKey.init()
+	s.all, s.names = make([]*Type, 1, 8), map[string]*Type{}
 	s.stamp, s.columnBudget = 1, firstColumnBudget
-}
-
-func firstProbe(key Key) uint { return uint(uint64(key) * goldenRatio >> 40) }
-
-// cell returns the cell that holds a key, or the empty one for it.
-func (s *typeSet) cell(key Key) *keyedType {
-	for i := firstProbe(key); ; i++ {
-		if c := &s.keys[i&uint(len(s.keys)-1)]; c.key == key || c.key == 0 {
-			return c
-		}
-	}
 }
 
 // add gives t the next id. A key of 0 leaves it to be found by id and name alone.
 func (s *typeSet) add(key Key, t *Type) {
 	t.id = uint32(len(s.all))
-	s.all = append(s.all, t)
-	if 2*len(s.all) > len(s.keys) {
-		old := s.keys
-		s.keys = make([]keyedType, 2*len(old))
-		for _, c := range old {
-			*s.cell(c.key) = c
-		}
-	}
-	if key != 0 {
-		*s.cell(key) = keyedType{key, t}
+	if s.all = append(s.all, t); key != 0 {
+		s.byKey.add(key, t)
 	}
 }
 
 // Lookup returns the Type with a key, or nil if it has not been used.
-func (w *World) Lookup(key Key) *Type {
-	keys := w.types.keys
-	for i := firstProbe(key); len(keys) > 0; i++ {
-		if c := &keys[i&uint(len(keys)-1)]; c.key == key || c.key == 0 {
-			return c.typ
+func (w *World) Lookup(key Key) (t *Type) {
+	inlineInner(func() {
+		if c := w.types.byKey.first(key); c.key == key {
+			t = c.typ
+		} else if c.key != 0 {
+			t = w.types.byKey.find(key)
 		}
-	}
-	return nil
+	})
+	return t
 }
 
 // Use returns the Type for a Go type, making it on first use.

@@ -7,6 +7,8 @@ package core
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/muster/muster/internal/sparseindex"
 )
 
 // A Pointer is the address of a value whose type is known from elsewhere.
@@ -48,14 +50,23 @@ func keyAt(keys Pointer, i int) uint32 { return *(*uint32)(unsafe.Add(keys, i*4)
 // present is the address of every value of size zero.
 var present = Pointer(new(uint64))
 
-// A Key identifies a Go type. It is the address of the type's descriptor, which
-// never moves, held as a number so that whatever contains it can stay on the stack.
+// A Key identifies a Go type. It is the address of the descriptor of a pointer to
+// the type, which never moves, held as a number so that whatever contains it can stay on the stack.
 type Key uintptr
 
 // KeyFor returns the Key of T.
-func KeyFor[T any]() Key { return keyOf(reflect.TypeFor[T]()) }
+func KeyFor[T any]() Key {
+	var p any = (*T)(nil)
+	return *(*Key)(Pointer(&p))
+}
 
-func keyOf(t reflect.Type) Key { return (*[2]Key)(Pointer(&t))[1] }
+// KeyOfElem returns the Key of T, given a *T.
+func KeyOfElem(p any) Key { return *(*Key)(Pointer(&p)) }
+
+func keyOf(t reflect.Type) Key {
+	pointer := reflect.PointerTo(t)
+	return (*[2]Key)(Pointer(&pointer))[1]
+}
 
 // inline calls f. The compiler gives a function literal that is called once
 // ten times the usual inlining budget, and does not count its body against the
@@ -69,3 +80,7 @@ func inlineInner(f func()) { f() }
 // pointerIn reads an address that a block holds as a number. The World keeps
 // what it addresses alive for as long as the block's rows are valid.
 func pointerIn(cell *uintptr) Pointer { return *(*Pointer)(Pointer(cell)) }
+
+// cells returns the index of t's sparse set, which is the set's first field. It
+// gives each slot's cell plus one.
+func (t *Type) cells() sparseindex.Pages { return (*sparseindex.Index)(Pointer(&t.set)).Pages() }

@@ -55,7 +55,7 @@ func (x *Index) SlotCapacity() int { return cap(x.records) }
 
 // AtHome reports whether id is alive in the slot that it names.
 func (x *Index) AtHome(id ID) bool {
-	return uint(uint32(id.lo)) < uint(len(x.records)) && x.records[uint32(id.lo)].ID == id
+	return uint(uint32(id.lo)) < uint(len(x.records)) && x.At(uint32(id.lo)).ID == id
 }
 
 // Slot returns the slot of a live entity, or 0.

@@ -14,7 +14,6 @@ func TestDecode(t *testing.T) {
 		"\xff\xfea\x00=\xd8\x00\xde":    "a😀",
 		"\xfe\xff\x00a\x00\r\x00\x1a":   "a\n",
 		"\xff\xfe\xff\xfea\x00\xfd\xff": "\ufeffa\ufffd",
-		"\xff\xfea\x00\x00\xd8":         "a\ufffd",
 		"\xff\xfe" + strings.Repeat("\x2d\x4e", 5000): strings.Repeat("中", 5000),
 	} {
 		if text, cause := decode([]byte(data)); text != want || cause != "" {
@@ -30,6 +29,7 @@ func TestDecodeRefusesWhatIsNotText(t *testing.T) {
 		"\x00\x00\xfe\xff\x00\x00\x00a": "UTF-32",
 		"\x00a\x00b":                    "UTF-16 without a byte order mark",
 		"\xff\xfea\x00\x03\x00":         "control character 0x03",
+		"\xff\xfea\x00\x00\xd8":         "invalid UTF-16",
 		"PK\x03\x04":                    "control character 0x03",
 	} {
 		if _, cause := decode([]byte(data)); !strings.Contains(cause, want) {

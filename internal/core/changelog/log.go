@@ -11,6 +11,7 @@
 package changelog
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -135,6 +136,18 @@ func (l *Log) AnyDropSince(m Mark) bool { return l.drops != m.drops }
 // Holds reports whether a slot that had the type at m has had it ever since.
 func (l *Log) Holds(slot uint32, m Mark) bool {
 	return !l.AnyDropSince(m) || l.holders.Get(slot).serial-1 < m.additions
+}
+
+// SortAfter puts the changes with a later tick in order of slot, as if they had
+// all been made at the tick now. None of them is an addition.
+func (l *Log) SortAfter(tick, now uint64) {
+	first := sort.Search(len(l.changed), func(i int) bool { return l.changed[i].tick > tick })
+	late := slices.DeleteFunc(l.changed[first:], func(e entry) bool { return e.previous > tick })
+	slices.SortFunc(late, func(a, b entry) int { return cmp.Compare(a.slot, b.slot) })
+	for i := range late {
+		late[i].tick, l.holders.At(late[i].slot).last = now, now
+	}
+	l.changed = l.changed[:first+len(late)]
 }
 
 // NeedsMerge reports whether enough has been recorded to pay for a Merge.

@@ -188,22 +188,20 @@ func (s *Shadow) compareRow(key *uint32, seen unsafe.Pointer, slot uint32, value
 			*key = slot
 		}
 	}
-	if *key == slot && s.equal(seen, value) {
-		if s.detach == nil {
-			s.layout.Copy(seen, value) // Equal bytes keep the next comparison in bulk.
-		}
-		return
-	}
-	s.found = append(s.found, slot)
+	known := *key == slot
+	same := known && s.equal(seen, value)
 	if s.detach == nil {
-		s.layout.Copy(seen, value)
-	} else {
+		s.layout.Copy(seen, value) // Even if it is equal, since equal bytes are compared in bulk.
+	} else if !same {
 		s.layout.Copy(s.spare, value)
 		s.detach(s.spare)
+		same = known && s.equal(seen, s.spare) // A Clone method may leave something out.
 		s.layout.Copy(seen, s.spare)
 		s.layout.Copy(s.spare, s.zero)
 	}
-	*key = slot
+	if *key = slot; !same {
+		s.found = append(s.found, slot)
+	}
 }
 
 // appendDiffering appends the slots whose values at a and at b differ in a byte.

@@ -29,12 +29,13 @@ func (n arity) Suffix() string {
 
 // List repeats a pattern for each component, with $T standing for its type
 // parameter, $v for its variable and $i for its index.
-func (n arity) List(pattern string) string { return n.join(pattern, ", ") }
+func (n arity) List(pattern string) string { return n.Join(pattern, ", ") }
 
 // Lines is like List, with one on each line.
-func (n arity) Lines(pattern string) string { return n.join(pattern, "\n") }
+func (n arity) Lines(pattern string) string { return n.Join(pattern, "\n") }
 
-func (n arity) join(pattern, separator string) string {
+// Join is like List, with any separator.
+func (n arity) Join(pattern, separator string) string {
 	var items []string
 	for i := range int(n) {
 		r := strings.NewReplacer("$T", string(rune('A'+i)), "$v", string(rune('a'+i)), "$i", strconv.Itoa(i))

@@ -8,9 +8,9 @@ import (
 	"github.com/muster/muster/registry"
 )
 
-// A shape is the components of one entity: a prefab's own, or a variant of them
+// A recipe is the components of one entity: a prefab's own, or a variant of them
 // with a child line's or a spawn's overrides. Its children are its node's.
-type shape struct {
+type recipe struct {
 	node  *node
 	parts []part
 
@@ -20,12 +20,12 @@ type shape struct {
 	template *core.Template // made at the first spawn
 }
 
-func (s *shape) index(id registry.TypeID) int {
+func (s *recipe) index(id registry.TypeID) int {
 	return slices.IndexFunc(s.parts, func(p part) bool { return p.id == id })
 }
 
 // put replaces the part of p's type, or adds p.
-func (s *shape) put(p part) {
+func (s *recipe) put(p part) {
 	if i := s.index(p.id); i >= 0 {
 		s.parts[i] = p
 	} else {
@@ -34,16 +34,16 @@ func (s *shape) put(p part) {
 }
 
 // template returns the template of s.
-func (b *binding) template(s *shape) *core.Template {
+func (b *binding) template(s *recipe) *core.Template {
 	if s.template == nil {
 		s.template = b.newTemplate(s)
 	}
 	return s.template
 }
 
-func (b *binding) newTemplate(s *shape) *core.Template {
+func (b *binding) newTemplate(s *recipe) *core.Template {
 	parts := s.parts
-	if own := s.node.shape; s != own && slices.Equal(parts, own.parts) {
+	if own := s.node.recipe; s != own && slices.Equal(parts, own.parts) {
 		return b.template(own)
 	}
 	types := make([]*core.Type, len(parts))
@@ -59,7 +59,7 @@ func (b *binding) newTemplate(s *shape) *core.Template {
 
 // place makes the entities of s, parents first, under the one in a slot unless
 // that is 0. It returns their root, and leaves their hooks to Announce.
-func (b *binding) place(s *shape, parent uint32) core.ID {
+func (b *binding) place(s *recipe, parent uint32) core.ID {
 	id := b.template(s).Place()
 	b.noteOrigin(id, s)
 	if parent != 0 {
@@ -69,9 +69,9 @@ func (b *binding) place(s *shape, parent uint32) core.ID {
 	return id
 }
 
-func (b *binding) noteOrigin(id core.ID, s *shape) {
+func (b *binding) noteOrigin(id core.ID, s *recipe) {
 	if b.live {
-		origins.Of(b.world).Set(b.world, id.Home(), origin{owner: b.owner, shape: s})
+		origins.Of(b.world).Set(b.world, id.Home(), origin{owner: b.owner, recipe: s})
 	}
 }
 
@@ -86,7 +86,7 @@ func (b *binding) placeChildren(n *node, parent uint32) {
 
 // patch turns an entity just placed from s into one of the variant, which saves
 // making a template for a single spawn.
-func (b *binding) patch(e registry.Entity, s, variant *shape) {
+func (b *binding) patch(e registry.Entity, s, variant *recipe) {
 	for i, p := range variant.parts {
 		if p != s.parts[i] {
 			own, _ := p.on(e)
@@ -97,8 +97,8 @@ func (b *binding) patch(e registry.Entity, s, variant *shape) {
 }
 
 // reserve makes room for n spawns of root in all.
-func (b *binding) reserve(root *shape, n int) {
-	// Shapes with the same dense types share a table, and all share sparse sets.
+func (b *binding) reserve(root *recipe, n int) {
+	// Recipes with the same dense types share a table, and all share sparse sets.
 	type need struct {
 		template *core.Template
 		rows     int
@@ -112,8 +112,8 @@ func (b *binding) reserve(root *shape, n int) {
 		}
 		byTypes[key].rows += n
 	}
-	var visit func(*shape)
-	visit = func(s *shape) {
+	var visit func(*recipe)
+	visit = func(s *recipe) {
 		var dense []registry.TypeID
 		for _, p := range s.parts {
 			if !p.core.IsSparse() {
