@@ -29,12 +29,18 @@ type game struct {
 	hooks    *hookState // nil for a game without hooks
 	rowsOnly bool       // where chunks end depends on capacities, which do not rewind
 
+	whole *wholeGame // nil for a game without systems and saves
+	calm  int        // if positive, a loop's body acts at only one row in this many
+
 	snapshot *registry.Snapshot
 	saved    model
 }
 
 func newGame(t *rapid.T, choose func(int) int) *game {
-	w := registry.NewWorld(registry.WithSeed(1))
+	return newGameIn(registry.NewWorld(registry.WithSeed(1)), t, choose)
+}
+
+func newGameIn(w *registry.World, t *rapid.T, choose func(int) int) *game {
 	g := &game{model: newModel(), t: t, choose: choose, w: w, ids: []registry.Entity{{}}}
 	g.ops = [kinds]kindOps{
 		opsFor(w, "plain", toPlain, fromPlain),
@@ -77,7 +83,7 @@ func (g *game) pick() registry.Entity {
 	if n := len(g.loops); n > 0 && g.choose(3) == 0 {
 		return g.loops[g.choose(n)].current
 	}
-	e := g.ids[len(g.ids)-1-g.choose(min(len(g.ids), 60))]
+	e := g.ids[len(g.ids)-1-g.choose(min(len(g.ids), 60+20*g.calm))]
 	for try := 0; try < 2 && g.entities[e] == nil; try++ {
 		e = g.ids[g.choose(len(g.ids))]
 	}
@@ -118,6 +124,8 @@ func (g *game) step() {
 	switch n := g.choose(100); {
 	case g.hooks != nil && (n < 64 || n >= 90):
 		g.hookedStep(e, kind)
+	case g.whole != nil && g.choose(3) == 0:
+		g.whole.step(e, kind)
 	case n < 14:
 		g.spawn()
 	case n < 17:
@@ -237,7 +245,7 @@ func (g *game) put(e registry.Entity, kind int) {
 		ok = want == nil
 	}
 	if ok {
-		g.entities[e].values[kind] = n
+		g.write(e, kind, n)
 	}
 }
 
@@ -249,7 +257,7 @@ func (g *game) take(e registry.Entity, kind int) {
 		g.expectPanic(g.failure(e, !had, registry.ErrMissing), func() { g.ops[kind].remove(e) })
 	}
 	if had {
-		delete(g.entities[e].values, kind)
+		g.drop(e, kind)
 	}
 }
 
@@ -271,9 +279,9 @@ func (g *game) bundleChange(e registry.Entity) {
 	}
 	for _, kind := range []int{plainKind, boxedKind} {
 		if want == nil && way < 2 {
-			g.entities[e].values[kind] = n
+			g.write(e, kind, n)
 		} else if want == nil {
-			delete(g.entities[e].values, kind)
+			g.drop(e, kind)
 		}
 	}
 }
@@ -288,9 +296,7 @@ func (g *game) destroy(e registry.Entity, deep bool) {
 }
 
 func (g *game) modelDestroy(e registry.Entity, deep bool) {
-	set := map[registry.Entity]bool{}
-	g.doomed(e, deep, set)
-	for e := range set {
+	for _, e := range g.doomed(e, deep, map[registry.Entity]bool{}) {
 		g.erase(e)
 	}
 }
@@ -351,9 +357,9 @@ func (g *game) batch(kind int) {
 		case way == 6:
 			g.erase(e)
 		case way < 2 && !has, way >= 2 && way < 4:
-			g.entities[e].values[kind] = n
+			g.write(e, kind, n)
 		case way >= 4 && has:
-			delete(g.entities[e].values, kind)
+			g.drop(e, kind)
 		default:
 			continue
 		}
@@ -379,13 +385,14 @@ func (g *game) rewind() {
 		return
 	case n == 4:
 		g.w.Reset()
-		g.model = newModel()
+		g.eraseAll()
 	case g.snapshot == nil:
 		return
 	default:
 		err := g.w.Restore(g.snapshot)
 		g.expect(err == nil, "Restore: %v", err)
 		g.model = g.saved.clone()
+		g.whole.restored()
 	}
 	for _, l := range g.loops {
 		l.voided = true

@@ -17,6 +17,7 @@ type kindOps struct {
 	discard  func(registry.Entity) bool
 	get      func(registry.Entity) (int, bool)
 	has      func(registry.Entity) bool
+	mark     func(registry.Entity) bool
 	addAll   func(q view.Query, n int, overwrite bool) int
 	dropAll  func(view.Query) int
 	onAdd    func(func(registry.Entity, int))
@@ -34,6 +35,7 @@ func opsFor[T any](w *registry.World, name string, encode func(int) T, decode fu
 		remove:   func(e registry.Entity) { registry.Remove[T](w, e) },
 		discard:  func(e registry.Entity) bool { return registry.Discard[T](w, e) },
 		has:      func(e registry.Entity) bool { return registry.Has[T](w, e) },
+		mark:     func(e registry.Entity) bool { return registry.MarkChanged[T](w, e) },
 		get: func(e registry.Entity) (int, bool) {
 			if p := registry.Get[T](w, e); p != nil {
 				return decode(p), true

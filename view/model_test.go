@@ -34,6 +34,7 @@ type modelEntity struct {
 	out, in  [2][]registry.Entity // for likes and owns
 	born     int
 	dying    bool
+	writes   [kinds][]int // the moments of each component's addition and later writes
 }
 
 // A model is a World as maps and slices, with nothing put off.
@@ -41,6 +42,7 @@ type model struct {
 	entities map[registry.Entity]*modelEntity
 	links    map[modelLink]int
 	clock    int
+	history
 }
 
 type modelLink struct {
@@ -55,6 +57,9 @@ func newModel() model {
 func (m *model) create(e registry.Entity, values map[int]int) {
 	m.clock++
 	m.entities[e] = &modelEntity{values: values, born: m.clock}
+	for kind := range values {
+		m.entities[e].writes[kind] = []int{m.next()}
+	}
 }
 
 func (m *model) changeable(e registry.Entity) bool {
@@ -121,27 +126,31 @@ func (m *model) erase(e registry.Entity) {
 			m.unlink(l)
 		}
 	}
+	for kind := range kinds {
+		m.drop(e, kind)
+	}
 	delete(m.entities, e)
 }
 
-// doomed adds to set everything that a destroy of e takes with it.
-func (m *model) doomed(e registry.Entity, deep bool, set map[registry.Entity]bool) {
+// doomed returns, in order, everything outside set that a destroy of e takes.
+func (m *model) doomed(e registry.Entity, deep bool, set map[registry.Entity]bool) (order []registry.Entity) {
 	if set[e] || !m.changeable(e) {
-		return
+		return nil
 	}
 	set[e] = true
-	for _, source := range m.entities[e].in[1] {
-		m.doomed(source, deep, set)
-	}
 	for _, child := range m.entities[e].children {
 		if deep {
-			m.doomed(child, deep, set)
+			order = append(order, m.doomed(child, deep, set)...)
 		}
 	}
+	for _, source := range m.entities[e].in[1] {
+		order = append(order, m.doomed(source, deep, set)...)
+	}
+	return append(order, e)
 }
 
 func (m *model) clone() model {
-	c := model{entities: map[registry.Entity]*modelEntity{}, links: maps.Clone(m.links), clock: m.clock}
+	c := model{entities: map[registry.Entity]*modelEntity{}, links: maps.Clone(m.links), clock: m.clock, history: m.fork()}
 	for id, e := range m.entities {
 		twin := *e
 		twin.values, twin.children, twin.dying = maps.Clone(e.values), slices.Clone(e.children), false

@@ -157,6 +157,9 @@ func (g *game) visit(l *openLoop, e registry.Entity, p *plain, b *boxed) {
 
 // body is what a loop does after a visit. It reports whether to go on.
 func (g *game) body(l *openLoop, busy int) bool {
+	if g.calm > 0 && g.choose(g.calm) != 0 {
+		return true
+	}
 	for g.fuel > 0 && g.choose(10) < busy {
 		g.step()
 	}
