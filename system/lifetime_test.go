@@ -179,3 +179,21 @@ func TestARunThatFailsLosesItsCommandsAndKeepsItsChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAReusedSnapshotLetsGoOfADroppedScheduler(t *testing.T) {
+	w := registry.NewWorld()
+	held := func() weak.Pointer[system.Scheduler] {
+		s := system.NewScheduler(w)
+		s.OnUpdate(w.Create(), func(*system.Frame, registry.Entity) { s.SetPaused(true) })
+		return weak.Make(s)
+	}()
+	var snapshot *registry.Snapshot
+	for range 5 {
+		snapshot = w.Snapshot(snapshot)
+		runtime.GC()
+	}
+	if held.Value() != nil {
+		t.Error("each snapshot keeps the Scheduler alive for the next to capture")
+	}
+	runtime.KeepAlive(snapshot)
+}
