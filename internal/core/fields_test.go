@@ -55,7 +55,7 @@ var unwound = map[string]string{
 		pending.touched pending.retouched pending.stashed pending.vacated pending.grown pending.unlinked pending.shrink
 		Type.holes Type.stash tableInfo.births tableInfo.offset Set.retired`,
 	"It belongs to a call in progress, which a Restore ends.": `
-		hookState.removals hookState.dying hookState.arrivals hookState.parents Type.unannounced Type.splits`,
+		hookState.removals hookState.dying hookState.arrivals hookState.parents hookState.resetting Type.unannounced Type.splits`,
 	"A copy leaves out what has been forgotten.": "Removals.forgotten",
 	"It is a lock.":     "querySet.mu typeChanges.writing",
 	"It holds nothing.": "querySet.Exempt resourceSet.Exempt",
