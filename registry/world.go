@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/core/links"
 )
 
 // A World holds entities, their components and the types of those. Make one
@@ -139,9 +140,11 @@ func (w *World) Parent(e Entity) Entity { return Entity(w.core().Parent(core.ID(
 // does not visit one attached after it began.
 func (w *World) Children(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
-		for k := w.core().Children(core.ID(e)); k.More(); k = k.Next() {
-			if !yield(Entity(k.Other())) {
-				k.Close()
+		engine := w.core()
+		set := engine.Family()
+		for k := engine.Walk(set, core.ID(e), links.Target); k.More(); k = k.Next(engine, set, links.Target) {
+			if !yield(Entity(k.Other(engine, set, links.Target))) {
+				k.Close(engine)
 				return
 			}
 		}

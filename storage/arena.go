@@ -3,13 +3,17 @@ package storage
 // Invariant for unsafe: every page has room for 1<<shift values, and cells
 // past Len hold no pointers.
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/muster/muster/internal/sparseindex"
+)
 
 // A page has pageCells cells, or fewer if that would be over pageBytes.
 const (
 	pageShift = 8
-	pageCells = 1 << pageShift
-	pageBytes = 64 << 10
+	pageCells = sparseindex.ValueCells
+	pageBytes = pageCells * sparseindex.SmallValue
 )
 
 // An Arena is a list of values kept in pages, so that appending moves none.

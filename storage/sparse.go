@@ -22,7 +22,7 @@ const Hole = 1 << 31
 //
 // Only [SparseSet.Delete] and [SparseSet.Plug] move a value.
 type SparseSet struct {
-	index  sparseindex.Index // It comes first, where the engine reads it.
+	head   sparseindex.Head // It comes first, where the engine reads it.
 	keys   []*[pageCells]uint32
 	values Arena
 	holes  int
@@ -38,7 +38,7 @@ func (s *SparseSet) Len() int { return s.values.n - s.holes }
 func (s *SparseSet) Cells() int { return s.values.n }
 
 // Find returns the cell that holds key, or -1.
-func (s *SparseSet) Find(key uint32) int { return int(s.index.Pages().Get(key)) - 1 }
+func (s *SparseSet) Find(key uint32) int { return int(s.head.Index.Pages().Get(key)) - 1 }
 
 // At returns the address of the value in a cell.
 func (s *SparseSet) At(cell int) unsafe.Pointer { return s.values.At(cell) }
@@ -52,14 +52,14 @@ func (s *SparseSet) Keys(cell int) []uint32 {
 
 func (s *SparseSet) key(cell int) *uint32 { return &s.keys[cell>>pageShift][cell&(pageCells-1)] }
 
-func (s *SparseSet) entry(key uint32) *uint32 { return s.index.Entry(key) }
+func (s *SparseSet) entry(key uint32) *uint32 { return s.head.Index.Entry(key) }
 
 // Insert adds key and returns the address of its value, which the caller must
 // write. It returns nil if the key is there already.
 func (s *SparseSet) Insert(key uint32) (value unsafe.Pointer) {
 	inline(func() {
 		cell := s.values.n
-		if !s.index.Covers(key) || cell == s.values.room() {
+		if !s.head.Index.Covers(key) || cell == s.values.room() {
 			s.grow(key)
 		}
 		if e := s.entry(key); *e == 0 {
@@ -73,17 +73,18 @@ func (s *SparseSet) Insert(key uint32) (value unsafe.Pointer) {
 }
 
 func (s *SparseSet) grow(key uint32) {
-	s.index.Cover(key)
+	s.head.Index.Cover(key)
 	s.Reserve(s.values.n+1, 0)
 }
 
 // Reserve makes room for n cells in all, and for every key below keys.
 func (s *SparseSet) Reserve(n, keys int) {
 	s.values.reserve(n)
+	s.head.Values = s.values.pages
 	for len(s.keys) < pagesFor(s.values.room()) {
 		s.keys = append(s.keys, new([pageCells]uint32))
 	}
-	s.index.Reserve(max(keys, 0))
+	s.head.Index.Reserve(max(keys, 0))
 }
 
 // Delete removes key by moving the last value into its cell, and reports
@@ -149,8 +150,8 @@ func (s *SparseSet) eachKey(f func(key uint32, cell int)) {
 
 // Clear removes every key and keeps the memory.
 func (s *SparseSet) Clear() {
-	if s.values.n > s.index.ClearCost() {
-		s.index.Clear()
+	if s.values.n > s.head.Index.ClearCost() {
+		s.head.Index.Clear()
 	} else {
 		s.eachKey(func(key uint32, _ int) { *s.entry(key) = 0 })
 	}
@@ -161,8 +162,9 @@ func (s *SparseSet) Clear() {
 // Shrink frees the pages that are not in use.
 func (s *SparseSet) Shrink() {
 	s.values.shrink()
+	s.head.Values = s.values.pages
 	s.keys = append([]*[pageCells]uint32(nil), s.keys[:pagesFor(s.values.room())]...)
-	s.index.Shrink()
+	s.head.Index.Shrink()
 }
 
 // CopyFrom makes s a copy of src, which must have the same layout.
@@ -174,7 +176,7 @@ func (s *SparseSet) CopyFrom(src *SparseSet) {
 	for p := range pagesFor(src.values.n) {
 		*s.keys[p] = *src.keys[p]
 	}
-	s.index.CopyFrom(&src.index)
+	s.head.Index.CopyFrom(&src.head.Index)
 }
 
 func pagesFor(keys int) int { return (keys + pageCells - 1) >> pageShift }

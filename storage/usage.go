@@ -4,5 +4,5 @@ package storage
 // whatever the values point to.
 func (s *SparseSet) Bytes() int {
 	const keySize = 4
-	return s.values.room()*int(s.values.size) + len(s.keys)*pageCells*keySize + s.index.Bytes()
+	return s.values.room()*int(s.values.size) + len(s.keys)*pageCells*keySize + s.head.Index.Bytes()
 }

@@ -43,11 +43,27 @@ func LinkedTo[T any](target registry.Entity) Filter {
 // selectFrom changes nothing that a reader can see, and allocates only the
 // first time that a World meets these columns and filters.
 func selectFrom(w *registry.World, filters []Filter, columns ...core.Key) core.Selection {
-	if len(filters) == 0 {
-		if sel, ok := (*core.World)(w).KnownColumns(columns); ok {
+	var few [4]core.Term
+	var target core.ID
+	quick, linked := len(filters) <= len(few), false
+	for i := 0; quick && i < len(filters); i++ {
+		f := &filters[i]
+		few[i].Op, few[i].Ref = f.op, uintptr(f.key)
+		if f.op == core.LinkedTo && !linked {
+			target, linked = f.target, true
+		} else {
+			quick = f.op == core.With || f.op == core.Without
+		}
+	}
+	if quick {
+		if sel, ok := (*core.World)(w).Known(columns, few[:len(filters)], target); ok {
 			return sel
 		}
 	}
+	return selectAny(w, filters, columns)
+}
+
+func selectAny(w *registry.World, filters []Filter, columns []core.Key) core.Selection {
 	terms := make([]core.Term, 0, 12)
 	targets := make([]core.ID, 0, 2)
 	for _, key := range columns {

@@ -97,7 +97,7 @@ func (q Query) Contains(e registry.Entity) bool { return q.sel.Find(core.ID(e), 
 
 // single returns the only entity of a selection, and stores where its values are.
 func single(sel core.Selection, values []core.Pointer) (registry.Entity, error) {
-	switch id, n := sel.First(); n {
+	switch id, n := sel.Only(); n {
 	case 0:
 		return registry.Entity{}, ErrNone
 	case 1:

@@ -18,7 +18,7 @@ type block struct {
 
 	slots   [blockRows]uint32
 	offsets [blockRows]uint8 // These give each match's place among the candidates.
-	keep    [blockRows]bool
+	keep    [blockRows]uint8
 	links   [blockRows]uint32 // These give each candidate's link, if links are walked.
 }
 

@@ -23,6 +23,7 @@ type Cursor struct {
 	plan    *plan // This gives the candidates, for the whole loop.
 
 	// These say what was there when the loop began.
+	began   uint64 // This was the World's version.
 	born    uint64 // This was pending.born.
 	places  int    // This was the number of the plan's tables.
 	entries int    // This was the length of pending.touched.
@@ -43,7 +44,7 @@ type Cursor struct {
 type phase uint8
 
 const (
-	wholeTables phase = iota // Nothing has changed, and no row needs a look.
+	wholeTables phase = iota // Each table that no change has reached is one Run.
 	tableRows
 	incoming // These are the touched entities whose rows are in other tables.
 	sparseCells
@@ -55,10 +56,10 @@ const (
 func (c *Cursor) Open(s Selection) {
 	w, p := s.World(), s.query.current()
 	p.noteAccess(w)
-	c.w, c.sel, c.plan, c.origin, c.columns = w, s, p, inTable, len(p.columns)
-	c.seen, c.born, c.places = w.loops.version, w.pending.born, len(p.tables)
+	c.w, c.sel, c.plan, c.columns = w, s, p, len(p.columns)
+	c.began, c.born, c.places = w.loops.version, w.pending.born, len(p.tables)
 	c.hold = w.Enter()
-	if !p.plain || w.loops.dirty {
+	if !p.plain || len(w.pending.touched) > 0 {
 		c.choosePhase()
 	}
 }
@@ -85,10 +86,15 @@ func (c *Cursor) close() {
 
 // Next moves to the next chunk, or ends the loop and returns false.
 func (c *Cursor) Next() bool {
-	if c.undisturbed() {
-		return c.nextWholeTable()
+	if c.takesWholeTables() {
+		if c.nextWholeTable() {
+			return true
+		}
+	} else if c.resumeBlock(c.N) {
+		c.cutChunk()
+		return true
 	}
-	if !c.resumeBlock(c.N) && !c.search() {
+	if c.phase == closed || !c.search() {
 		return false
 	}
 	if c.filled > 0 {
@@ -100,39 +106,42 @@ func (c *Cursor) Next() bool {
 // nextBatch is Next for a caller that reads only the number of entities and the
 // first key, and changes nothing.
 func (c *Cursor) nextBatch() bool {
-	if c.undisturbed() {
-		return c.nextWholeTable()
-	}
 	c.filled = 0
-	return c.search()
+	return c.takesWholeTables() && c.nextWholeTable() || c.search()
 }
 
-func (c *Cursor) undisturbed() bool {
-	return c.phase == wholeTables && c.seen == c.w.loops.version && !c.w.loops.dirty
-}
+func (c *Cursor) takesWholeTables() bool { return c.phase == wholeTables && c.planHolds() }
 
-// nextWholeTable is Next in the phase wholeTables. It keeps as little state as it can.
+// planHolds reports whether the rows of a plain plan's tables are still sure to
+// match unless they are marked.
+func (c *Cursor) planHolds() bool { return c.w.loops.recheckVersion <= c.began }
+
+// nextWholeTable is Next in the phase wholeTables, and keeps as little state as
+// it can. It returns false once it has moved to another phase.
 func (c *Cursor) nextWholeTable() (found bool) {
 	inline(func() {
-		p := c.plan
+		w, p := c.w, c.plan
 		for i := c.place; i < c.places; i++ {
 			t := p.tables[i]
 			if t.Len() == 0 {
 				continue
 			}
-			c.place, c.N, c.end, c.keys, found = i+1, t.Len(), t.Len(), firstKey(t.Keys()), true
+			if w.pending.disturbed&tableBit(t.ID()) != 0 {
+				c.phase, c.place, c.table, c.pos, c.end, c.window = tableRows, i, nil, 0, 0, firstWindow
+				return
+			}
+			c.place, c.N, c.end, c.keys, c.origin, c.seen = i+1, t.Len(), t.Len(), firstKey(t.Keys()), inTable, w.loops.version
 			n := len(p.columns)
 			for k, s := range p.sources[i*n : i*n+n] {
-				base := s.fixed
-				if s.column >= 0 {
-					base = t.Base(s.column)
-				}
-				c.Base[k%MaxColumns], c.Stride[k%MaxColumns] = base, s.stride
+				c.Base[k%MaxColumns], c.Stride[k%MaxColumns] = *s.base, s.stride
 			}
+			found = true
 			return
 		}
-		c.phase = closed
-		c.w.Exit(c.hold)
+		if c.phase, c.pos = incoming, 0; c.entries == 0 {
+			c.phase = closed
+			w.Exit(c.hold)
+		}
 	})
 	return found
 }
@@ -144,6 +153,6 @@ func (c *Cursor) leaveWholeTables() {
 	}
 	c.phase, c.window = tableRows, firstWindow
 	if c.place > 0 {
-		c.table, c.pos, c.rows = c.plan.tables[c.place-1], c.end, c.end
+		c.table, c.offset, c.pos, c.rows = c.plan.tables[c.place-1], 0, c.end, c.end
 	}
 }

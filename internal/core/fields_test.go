@@ -45,14 +45,14 @@ var unwound = map[string]string{
 		Index.limit Index.reserved Relation.layout Relation.zero relationSet.types relationSet.cascades sparseSets.types
 		changeSet.tracked changeSet.removalsWanted typeChanges.compared hookState.onParent tableSet.types tableInfo.reserved`,
 	"Tables are never unmade, and this only describes them.": `
-		tableSet.graph tableInfo.main tableInfo.spill columnIndex.bases columnIndex.first columnIndex.partial columnIndex.tables`,
+		tableSet.graph tableInfo.bases tableInfo.main tableInfo.spill columnIndex.bases columnIndex.first columnIndex.partial columnIndex.tables`,
 	"It is a cache, or follows from other fields.": `
 		Type.fastPaths Type.adding Type.dropping tableInfo.watchers tableInfo.watcherStamp tableInfo.wanted Paged.solid
 		querySet.blocks querySet.cells querySet.n`,
 	"It only grows, so that no stamp or handle is used twice.": `
 		Index.jumps Tree.version Callbacks.issued tableSet.orderStamp tableSet.planStamp pending.born pending.round`,
 	"It is work that waits for a loop, which a Restore carries out.": `
-		pending.touched pending.retouched pending.stashed pending.vacated pending.grown pending.unlinked pending.shrink
+		pending.touched pending.retouched pending.stashed pending.vacated pending.grown pending.disturbed pending.unlinked pending.shrink
 		Type.holes Type.stash tableInfo.births tableInfo.offset Set.retired`,
 	"It belongs to a call in progress, which a Restore ends.": `
 		hookState.removals hookState.dying hookState.arrivals hookState.parents hookState.resetting Type.unannounced Type.splits`,

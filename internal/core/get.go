@@ -1,6 +1,9 @@
 package core
 
-import "github.com/muster/muster/internal/entity"
+import (
+	"github.com/muster/muster/internal/entity"
+	"github.com/muster/muster/internal/sparseindex"
+)
 
 // Get, GetByKey and GetAt are one function with three beginnings. They do not
 // call one another, since each layer that the compiler inlines leaves no-ops in
@@ -22,7 +25,7 @@ func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 		switch {
 		case table-1 < t.decided:
 		case table-1 < t.inSet:
-			p = t.inCell(id)
+			p = t.inCell(id, size)
 		default:
 			p = t.Find(id)
 		}
@@ -46,7 +49,7 @@ func (w *World) GetByKey(key Key, id ID, size uintptr) (p Pointer) {
 		switch {
 		case t == nil || table-1 < t.decided:
 		case table-1 < t.inSet:
-			p = t.inCell(id)
+			p = t.inCell(id, size)
 		default:
 			p = w.findByKey(key, id)
 		}
@@ -86,7 +89,7 @@ func (t *Type) GetAt(at Place, id ID, size uintptr) (p Pointer) {
 			p = t.inRow(at.table, at.row, size)
 		case at.table-1 < t.decided:
 		case at.table-1 < t.inSet:
-			p = t.inCell(id)
+			p = t.inCell(id, size)
 		default:
 			p = t.Find(id)
 		}
@@ -106,9 +109,11 @@ func (t *Type) inRow(table, row uint32, size uintptr) Pointer {
 }
 
 // inCell returns the address of a sparse value of an entity that is at home, or nil.
-func (t *Type) inCell(id ID) (p Pointer) {
+func (t *Type) inCell(id ID, size uintptr) (p Pointer) {
 	inlineInner(func() {
-		if cell := t.cells().Get(id.Home()); cell != 0 {
+		if cell := t.cells().Get(id.Home()); cell != 0 && size <= sparseindex.SmallValue {
+			p = sparseindex.Small(t.head().Values, cell-1, size)
+		} else if cell != 0 {
 			p = t.set.At(int(cell - 1))
 		}
 	})

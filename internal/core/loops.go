@@ -79,9 +79,11 @@ func (w *World) Enter() Hold {
 
 // Exit closes a loop, and settles the World if it was the last.
 func (w *World) Exit(h Hold) {
-	if h.epoch == w.loops.epoch && w.loops.depth.Add(-1) == 0 && w.loops.dirty {
-		w.settle()
-	}
+	inlineInner(func() {
+		if h.epoch == w.loops.epoch && w.loops.depth.Add(-1) == 0 && w.loops.dirty {
+			w.settle()
+		}
+	})
 }
 
 // Resume reports whether a loop may go on after user code ran. It is false

@@ -28,7 +28,9 @@ type pending struct {
 	vacated   []vacated
 	grown     []uint32 // These tables have births.
 	unlinked  []*Type  // These relations have links that were cut.
-	shrink    bool     // A Shrink waits.
+	// disturbed has the tableBit of every table with a marked key or a birth.
+	disturbed uint64
+	shrink    bool // A Shrink waits.
 
 	born  uint64 // This many entities were ever created inside a loop.
 	round uint64 // It grows whenever the lists start again.
@@ -58,6 +60,8 @@ type birthRun struct {
 	row, n int
 }
 
+func tableBit(table uint32) uint64 { return 1 << (table % 64) }
+
 // touch records that an entity now has the types of the table to.
 func (w *World) touch(slot, to uint32) {
 	r, p := w.entities.At(slot), &w.pending
@@ -84,6 +88,7 @@ func (w *World) touchFirst(r *entity.Record, slot, to uint32) {
 		e := &p.touched[n]
 		e.id, e.slot, e.row, e.from, e.to, e.stash = r.ID, slot, r.Row, r.Table(), to, 0
 		w.tables.all[e.from].Keys()[r.Row] = marked | uint32(n)
+		p.disturbed |= tableBit(e.from)
 		r.Put(0, n)
 		w.loops.changedEntity(slot)
 		w.loops.dirty = true
@@ -182,6 +187,7 @@ func (w *World) noteBirths(table uint32, row, n int) {
 		} else {
 			if last < 0 {
 				p.grown = append(p.grown, table)
+				p.disturbed |= tableBit(table)
 				w.loops.dirty = true
 			}
 			info.births = append(info.births, birthRun{p.born, row, n})
@@ -219,6 +225,7 @@ func (p *pending) Clear(w *World) {
 	}
 	p.touched, p.retouched, p.stashed = p.touched[:0], p.retouched[:0], p.stashed[:0]
 	p.vacated, p.grown, p.unlinked = p.vacated[:0], p.grown[:0], p.unlinked[:0]
+	p.disturbed = 0
 	p.round++
 	w.loops.changed()
 	w.loops.dirty = false

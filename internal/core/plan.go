@@ -38,10 +38,12 @@ type literal struct {
 
 // A source says where a table keeps a column's values.
 type source struct {
-	column int     // It is -1 if every row has fixed.
-	fixed  Pointer // It is nil for an absent value.
+	base   *Pointer // It points to nil for an absent value.
 	stride uintptr
 }
+
+// absent is the base of a column that a table lacks.
+var absent Pointer
 
 type verdict uint8
 
@@ -165,9 +167,11 @@ func (p *plan) extend(w *World) {
 		p.fits[id].place = int32(len(p.tables))
 		p.tables = append(p.tables, table)
 		for _, t := range p.columns {
-			s := source{column: -1}
+			s := source{base: &absent}
 			if t != nil && t.base(id) != nil {
-				s = source{table.Column(t.id), present, t.size}
+				if s = (source{&present, t.size}); t.size > 0 {
+					s.base = &w.tables.info[id].bases[table.Column(t.id)]
+				}
 			}
 			p.sources = append(p.sources, s)
 		}
@@ -194,6 +198,9 @@ func (p *plan) verdictOn(t *archetype.Table) verdict {
 	}
 	return result
 }
+
+// inSet reports whether l asks only whether an entity is in a sparse set.
+func (l *literal) inSet() bool { return l.sparse && l.op != LinkedTo && l.op != AnyComponent }
 
 // holdsFor reports whether l is true of every entity of a table.
 func (l *literal) holdsFor(t *archetype.Table) bool {

@@ -117,18 +117,30 @@ func (w *World) intern(terms []Term) *query {
 	return w.queries.add(w, hash, terms)
 }
 
-// KnownColumns is a quick Select for a Column term for each key, which succeeds
-// if the World has that query.
-func (w *World) KnownColumns(keys []Key) (s Selection, ok bool) {
+// Known is a quick Select for a Column term for each key and then some more, of
+// which at most one is a LinkedTo. It succeeds if the World has that query.
+func (w *World) Known(keys []Key, more []Term, target ID) (s Selection, ok bool) {
 	inline(func() {
 		var hash uint64
 		for _, key := range keys {
 			hash = mixTerm(hash, Column, uintptr(key))
 		}
+		for i := range more {
+			hash = mixTerm(hash, more[i].Op, more[i].Ref)
+		}
 		s.query = w.queries.probe(hash, func(q *query) bool {
-			return slices.EqualFunc(q.terms, keys, func(t Term, key Key) bool { return t.Op == Column && !t.ByID && t.Ref == uintptr(key) })
+			if len(q.terms) != len(keys)+len(more) {
+				return false
+			}
+			for i, key := range keys {
+				if t := &q.terms[i]; t.Op != Column || t.ByID || t.Ref != uintptr(key) {
+					return false
+				}
+			}
+			return slices.Equal(q.terms[len(keys):], more)
 		})
 	})
+	s.target = target
 	return s, s.query != nil
 }
 

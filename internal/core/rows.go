@@ -57,18 +57,20 @@ func (c *Cursor) Stretch() (w *World, keys Pointer, count uint64) {
 // NextRows moves to the rows that come after those visited, or ends the loop
 // and returns false.
 func (c *Cursor) NextRows() bool {
-	done := int(c.top - c.Left)
-	if done == c.N && c.undisturbed() {
-		if !c.nextWholeTable() {
-			return false
-		}
-	} else if !c.resume(done) && !c.search() {
-		return false
-	} else if c.filled > 0 {
-		c.top, c.GatheredAt = uint64(c.N), c.seen
-		return true
+	var found bool
+	if done := int(c.top - c.Left); done == c.N && c.takesWholeTables() {
+		found = c.nextWholeTable()
+	} else {
+		found = c.resume(done)
 	}
-	c.top, c.GatheredAt = c.seen+uint64(min(c.N, longestStretch)), 0
+	switch {
+	case !found && (c.phase == closed || !c.search()):
+		return false
+	case c.filled > 0:
+		c.top, c.GatheredAt = uint64(c.N), c.seen
+	default:
+		c.top, c.GatheredAt = c.seen+uint64(min(c.N, longestStretch)), 0
+	}
 	return true
 }
 
@@ -100,8 +102,11 @@ func (c *Cursor) untouched(rest int) int {
 	if c.hold.epoch != c.w.loops.epoch {
 		return 0
 	}
-	c.leaveWholeTables()
-	w, from, to := c.w, c.pos-rest, c.pos
+	w, table, end := c.w, c.table, c.pos
+	if c.phase == wholeTables {
+		table, end = c.plan.tables[c.place-1], c.end
+	}
+	from, to := end-rest, end
 	// No change adds more than one entry to a list.
 	changes := (w.loops.version - c.seen) / longestStretch
 	switch p := &w.pending; {
@@ -115,12 +120,13 @@ func (c *Cursor) untouched(rest int) int {
 		}
 	default:
 		for i := len(p.touched) - 1; i >= 0 && changes > 0; i, changes = i-1, changes-1 {
-			if e := &p.touched[i]; e.from == c.table.ID() && int(e.row) >= from {
+			if e := &p.touched[i]; e.from == table.ID() && int(e.row) >= from {
 				to = min(to, int(e.row))
 			}
 		}
 	}
-	if to < c.pos {
+	if to < end {
+		c.leaveWholeTables()
 		c.pos, c.window = to, firstWindow
 	}
 	return to - from

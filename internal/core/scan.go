@@ -13,7 +13,9 @@ const firstWindow = 16
 // choosePhase picks the shortest list of candidates that holds every match.
 func (c *Cursor) choosePhase() {
 	w, p := c.w, c.plan
-	c.phase, c.window = tableRows, firstWindow
+	if !p.plain {
+		c.phase, c.window = tableRows, firstWindow
+	}
 	if l := p.link; l != nil {
 		r := l.typ.relation
 		c.phase, c.driver, c.made = linkSources, l.typ, r.Made()
@@ -63,7 +65,7 @@ func (c *Cursor) search() bool {
 	case linkSources:
 		found = c.nextSources()
 	default:
-		found = c.phase == tableRows && c.nextTableRows() || c.nextIncoming()
+		found = c.phase == tableRows && c.nextTableRows() || c.phase == wholeTables && c.nextWholeTable() || c.nextIncoming()
 	}
 	if !found {
 		c.close()
@@ -95,18 +97,29 @@ func (c *Cursor) backlog() *backlog {
 	return &c.plan.backlog
 }
 
+// nextTable moves to the next table whose rows need a look, or returns false
+// once it has moved to another phase.
 func (c *Cursor) nextTable() bool {
 	w := c.w
 	switch {
 	case c.table != nil && c.offset+c.table.Len() < c.rows:
 		c.offset += c.table.Len()
 		c.table = w.tables.all[w.tables.info[c.table.ID()].spill]
-	case c.place < c.places:
-		c.table, c.offset = c.plan.tables[c.place], 0
-		c.rows = w.rowsAt(c.table.ID(), c.born)
-		c.place++
 	default:
-		return false
+		for c.place < c.places && c.plan.tables[c.place].Len() == 0 {
+			c.place++
+		}
+		if c.place == c.places {
+			c.phase, c.pos = incoming, 0
+			return false
+		}
+		t := c.plan.tables[c.place]
+		if c.plan.plain && c.planHolds() && w.pending.disturbed&tableBit(t.ID()) == 0 {
+			c.phase = wholeTables
+			return false
+		}
+		c.table, c.offset, c.rows = t, 0, w.rowsAt(t.ID(), c.born)
+		c.place++
 	}
 	c.pos, c.end = 0, min(c.table.Len(), c.rows-c.offset)
 	return true
@@ -135,7 +148,6 @@ func (c *Cursor) nextTableRows() bool {
 			return true
 		}
 	}
-	c.phase, c.pos = incoming, 0
 	return false
 }
 

@@ -22,6 +22,10 @@ func (s Selection) Count() (n int) {
 	p := s.plan()
 	w := s.query.w
 	switch {
+	case p.rowClauses == nil && !w.loops.dirty:
+		for _, t := range p.tables {
+			n += t.Len()
+		}
 	case p.rowClauses == nil:
 		for _, t := range p.tables {
 			n += w.tables.rowCount(t)
@@ -58,9 +62,17 @@ func (s Selection) Find(id ID, values []Pointer) bool {
 	return true
 }
 
-// First returns the first matching entity, and whether there are 0, 1 or more
-// (2) of them.
-func (s Selection) First() (first ID, n int) {
+// Only returns whether there are 0, 1 or more (2) matching entities and, if there
+// is one, which.
+func (s Selection) Only() (first ID, n int) {
+	if p, w := s.plan(), s.query.w; p.rowClauses == nil && !w.loops.dirty {
+		for i := 0; i < len(p.tables) && n < 2; i++ {
+			if keys := p.tables[i].Keys(); len(keys) > 0 {
+				first, n = w.LiveID(keys[0]), n+len(keys)
+			}
+		}
+		return first, min(n, 2)
+	}
 	var c Cursor
 	for c.OpenIDs(s); n < 2 && c.nextBatch(); n += c.N {
 		if n == 0 {

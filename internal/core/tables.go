@@ -31,6 +31,7 @@ type tableSet struct {
 }
 
 type tableInfo struct {
+	bases       []Pointer  // These are its columns, at addresses that plans can keep.
 	active      bool       // It is in order.
 	main, spill uint32     // These are the first and the next table of its chain.
 	offset      int        // This many rows come before it in the chain.
@@ -75,7 +76,7 @@ func (s *tableSet) noteNewTables() {
 	}
 	s.all = s.graph.Tables()
 	for _, table := range s.all[len(s.info):] {
-		s.info = append(s.info, &tableInfo{main: table.ID()})
+		s.info = append(s.info, &tableInfo{main: table.ID(), bases: make([]Pointer, len(table.Columns()))})
 		for id := range table.Mask().All() {
 			s.types.all[id].join(table)
 		}
@@ -85,9 +86,11 @@ func (s *tableSet) noteNewTables() {
 
 // rebase tells a table's types where its columns are now.
 func (s *tableSet) rebase(table *archetype.Table) {
+	bases := s.info[table.ID()].bases
 	for i, id := range table.Columns() {
+		bases[i] = table.Base(i)
 		if c := &s.types.all[id].columns; c.indexes(table.ID()) {
-			c.bases[table.ID()-c.first] = table.Base(i)
+			c.bases[table.ID()-c.first] = bases[i]
 		}
 	}
 }

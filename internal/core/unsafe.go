@@ -81,6 +81,13 @@ func inlineInner(f func()) { f() }
 // what it addresses alive for as long as the block's rows are valid.
 func pointerIn(cell *uintptr) Pointer { return *(*Pointer)(Pointer(cell)) }
 
-// cells returns the index of t's sparse set, which is the set's first field. It
-// gives each slot's cell plus one.
-func (t *Type) cells() sparseindex.Pages { return (*sparseindex.Index)(Pointer(&t.set)).Pages() }
+// head returns the start of t's sparse set.
+func (t *Type) head() *sparseindex.Head { return (*sparseindex.Head)(Pointer(&t.set)) }
+
+// cells returns the index of t's sparse set, which gives each slot's cell plus one.
+func (t *Type) cells() sparseindex.Pages { return (*sparseindex.Head)(Pointer(&t.set)).Index.Pages() }
+
+// element returns the address of s[i] for an i that is known to be in range.
+func element[T any](s []T, i uint) *T {
+	return (*T)(unsafe.Add(Pointer(unsafe.SliceData(s)), uintptr(i)*unsafe.Sizeof(s[0])))
+}

@@ -3,74 +3,68 @@ package core
 import "github.com/muster/muster/internal/core/links"
 
 // A Walk is one loop over the links at one end of which an entity stands, in the
-// order made. It is small enough for the caller to keep in registers:
+// order made. It leaves the links and the end to the caller, so that it is small
+// enough to stay in registers:
 //
-//	for k := w.Children(id); k.More(); k = k.Next() {
-//		if !yield(k.Other()) {
-//			k.Close()
+//	set := w.Family()
+//	for k := w.Walk(set, id, links.Target); k.More(); k = k.Next(w, set, links.Target) {
+//		if !yield(k.Other(w, set, links.Target)) {
+//			k.Close(w)
 //			return
 //		}
 //	}
 //
 // It opens a loop only if there is a link, and does not visit one made later.
 type Walk struct {
-	w    *World
-	set  *links.Set
-	at   walkPosition
+	link uint32
+	made uint64
 	hold Hold
 }
 
-type walkPosition struct {
-	link uint32
-	end  links.End
-	made uint64
-}
+// Family returns the links from each child to its parent, to be read.
+func (w *World) Family() *links.Set { return &w.family.Set }
 
-// Children begins a Walk over an entity's children.
-func (w *World) Children(id ID) (k Walk) {
-	inline(func() { k = w.walk(&w.family.Set, id, links.Target) })
-	return k
-}
-
-// Links begins a Walk over the links of a relation that have an entity at one end.
-func (t *Type) Links(id ID, end links.End) (k Walk) {
+// Links returns the links of a relation, to be read.
+func (t *Type) Links() (set *links.Set) {
 	inline(func() {
 		t.beforeRead()
-		k = t.w.walk(&t.relation.Set, id, end)
+		set = &t.relation.Set
 	})
-	return k
+	return set
 }
 
-func (w *World) walk(set *links.Set, id ID, end links.End) (k Walk) {
-	inlineInner(func() {
-		k = Walk{w: w, set: set, at: walkPosition{set.First(w.Slot(id), end), end, set.Made()}}
-		if k.at.link != 0 {
-			k.hold = w.Enter()
+// Walk begins a Walk.
+func (w *World) Walk(set *links.Set, id ID, end links.End) (k Walk) {
+	inline(func() {
+		if l := set.First(w.Slot(id), end); l != 0 {
+			k = Walk{l, set.Made(), w.Enter()}
 		}
 	})
 	return k
 }
 
 // More reports whether k stands on a link. If not, the loop is over.
-func (k Walk) More() bool { return k.at.link != 0 }
+func (k Walk) More() bool { return k.link != 0 }
 
 // Other returns the entity at the link's other end.
-func (k Walk) Other() ID { return k.w.entities.At(k.set.Slot(k.at.link, k.at.end^1)).ID }
+func (k Walk) Other(w *World, set *links.Set, end links.End) ID {
+	return w.entities.At(set.Slot(k.link, end^1)).ID
+}
 
 // Value returns the address of the link's value, given its relation.
-func (k Walk) Value(t *Type) Pointer { return t.relation.Value(k.at.link) }
+func (k Walk) Value(t *Type) Pointer { return t.relation.Value(k.link) }
 
 // Next returns k at the next link, and closes the loop if there is none.
-func (k Walk) Next() Walk {
+func (k Walk) Next(w *World, set *links.Set, end links.End) Walk {
 	inline(func() {
-		if !k.w.Resume(k.hold) {
-			k.at.link = 0
-		} else if k.at.link = k.set.Standing(k.set.Next(k.at.link, k.at.end), k.at.end, k.at.made); k.at.link == 0 {
-			k.Close()
+		if !w.Resume(k.hold) {
+			k.link = 0
+		} else if k.link = set.Standing(set.Next(k.link, end), end, k.made); k.link == 0 {
+			w.Exit(k.hold)
 		}
 	})
 	return k
 }
 
 // Close ends the loop early.
-func (k Walk) Close() { k.w.Exit(k.hold) }
+func (k Walk) Close(w *World) { w.Exit(k.hold) }

@@ -1,8 +1,13 @@
-// Package sparseindex is the index of a storage.SparseSet. It is a package of
-// its own so that the engine can probe many keys in one tight loop.
+// Package sparseindex is the part of a storage.SparseSet that finds a value. It is
+// a package of its own so that the engine can probe many keys in one tight loop.
 package sparseindex
 
-import "slices"
+// Invariant for unsafe: as stated at Head.Values.
+
+import (
+	"slices"
+	"unsafe"
+)
 
 const (
 	pageShift = 10
@@ -21,6 +26,26 @@ var blank = new(page)
 type Index struct {
 	pages Pages
 	solid int // No page before this one is blank.
+}
+
+// A Head is the start of a storage.SparseSet.
+type Head struct {
+	Index Index // It gives each key's cell plus one.
+	// Values is the pages of the values. Each has ValueCells cells, if a value is
+	// no larger than SmallValue.
+	Values []unsafe.Pointer
+}
+
+// These give the pages of small values.
+const (
+	ValueCells = 256
+	SmallValue = 256
+)
+
+// Small returns the address of the value in a cell, given its size, which is at
+// most SmallValue.
+func Small(values []unsafe.Pointer, cell uint32, size uintptr) unsafe.Pointer {
+	return unsafe.Add(values[cell/ValueCells], uintptr(cell%ValueCells)*size)
 }
 
 // Pages is an Index for reading, small enough for a loop to keep in registers.
