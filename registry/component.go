@@ -18,16 +18,23 @@ func typed[H any](t *core.Type) *H { return (*H)(core.Pointer(t)) }
 
 // Type returns the Component for T. It counts as a first use, which gives T an
 // id but no name.
-func Type[T any](w *World) *Component[T] {
-	if c := known[T](w); c != nil {
-		return c
-	}
+func Type[T any](w *World) (c *Component[T]) {
+	inline(func() {
+		if c = (*Component[T])(core.Pointer((*core.World)(w).Lookup(core.KeyFor[T]()))); c == nil {
+			c = firstUse[T](w)
+		}
+	})
+	return c
+}
+
+func firstUse[T any](w *World) *Component[T] {
 	return typed[Component[T]](w.core().Use(reflect.TypeFor[T]()))
 }
 
 // known returns the Component for T, or nil before its first use.
-func known[T any](w *World) *Component[T] {
-	return (*Component[T])(core.Pointer((*core.World)(w).Lookup(core.KeyFor[T]())))
+func known[T any](w *World) (c *Component[T]) {
+	inline(func() { c = (*Component[T])(core.Pointer((*core.World)(w).Lookup(core.KeyFor[T]()))) })
+	return c
 }
 
 // ID returns the type's number.

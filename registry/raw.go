@@ -27,7 +27,7 @@ func (w *World) rawType(op string, id TypeID) (*core.Type, error) {
 	}
 }
 
-func rawBytes(t *core.Type, p core.Pointer) []byte { return core.SliceAt[byte](p, t.GoType().Len()) }
+func rawBytes(t *core.Type, p core.Pointer) []byte { return core.SliceAt[byte](p, int(t.Size())) }
 
 // SetRaw gives e a raw component or overwrites it, with a copy of data. It
 // fails for a Go type, for data of the wrong size, and with [ErrDead].
@@ -36,8 +36,12 @@ func (w *World) SetRaw(e Entity, id TypeID, data []byte) error {
 	if err != nil {
 		return fmt.Errorf("%w, for entity %v", err, e)
 	}
-	if size := t.GoType().Len(); len(data) != size {
+	if size := int(t.Size()); len(data) != size {
 		return fmt.Errorf("muster: SetRaw %v on entity %v: %d bytes given for a type of %d", t, e, len(data), size)
+	}
+	if p := t.Overwrite(core.ID(e), t.Size()); p != nil {
+		copy(rawBytes(t, p), data)
+		return nil
 	}
 	// data may be another entity's value, which an addition could move.
 	hold := w.core().Enter()
@@ -55,7 +59,7 @@ func (w *World) SetRaw(e Entity, id TypeID, data []byte) error {
 // component itself, good for as long as a pointer from [Get] would be.
 func (w *World) GetRaw(e Entity, id TypeID) []byte {
 	if t := w.core().TypeByID(uint32(id)); t != nil && t.IsRaw() {
-		return rawBytes(t, t.Find(core.ID(e)))
+		return rawBytes(t, t.Get(core.ID(e), t.Size()))
 	}
 	return nil
 }

@@ -146,7 +146,7 @@ func (h *hasher) values(t *core.Type) (err error) {
 				h.rows[n] = savecodec.MixID(0, h.w.LiveID(slots[n]))
 			}
 			if n > 0 {
-				mix(core.Advance(b.Base, uintptr(first)*t.GoType().Size()), n, func(i int) core.ID { return h.w.IDAt(slots[i]) })
+				mix(core.Advance(b.Base, uintptr(first)*t.Size()), n, func(i int) core.ID { return h.w.IDAt(slots[i]) })
 				first += n - 1
 			}
 		}

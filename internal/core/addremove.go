@@ -79,8 +79,8 @@ func (t *Type) Overwrite(id ID, size uintptr) (p Pointer) {
 // OverwriteByKey is Overwrite for the type with a key, which need not exist.
 func (w *World) OverwriteByKey(key Key, id ID, size uintptr) (p Pointer) {
 	inline(func() {
-		if c := w.types.byKey.first(key); c.key == key && w.entities.AtHome(id) {
-			if r := w.entities.At(id.Home()); c.typ.overwritable(r) {
+		if w.entities.AtHome(id) {
+			if c, r := w.types.byKey.first(key), w.entities.At(id.Home()); c.key == key && c.typ.overwritable(r) {
 				p = c.typ.inRow(r.Table(), r.Row, size)
 			}
 		}
@@ -96,15 +96,21 @@ func (t *Type) overwritable(r *entity.Record) bool {
 // overwrite, and for a dead one nil. The caller then calls [Type.Wrote].
 func (t *Type) Set(id ID) (p Pointer, added bool) {
 	t.mustExist()
-	slot := t.w.changeable(id)
+	w := t.w
+	slot := w.changeable(id)
 	if slot == 0 {
 		return nil, false
 	}
-	if p := t.At(slot); p != nil {
+	if r := w.entities.At(slot); t.inWindow(r.Table()) {
+		p = t.inRow(r.Table(), r.Row, t.size)
+	} else {
+		p = t.At(slot)
+	}
+	switch {
+	case p != nil:
 		t.beforeWrite("Set", slot)
 		return p, false
-	}
-	if t.w.entities.AtHome(id) {
+	case slot == id.Home():
 		return t.Add(id), true
 	}
 	return t.insert(slot), true
@@ -153,6 +159,8 @@ func (t *Type) Remove(id ID, strict bool) bool {
 			}
 		case t.sparse:
 			return t.removeSparse(r, slot, strict)
+		case !strict && r.Table() != 0 && t.base(r.Table()) == nil:
+			return false
 		}
 	}
 	return t.removeAny(id, strict)
@@ -160,14 +168,14 @@ func (t *Type) Remove(id ID, strict bool) bool {
 
 func (t *Type) removeSparse(r *entity.Record, slot uint32, strict bool) bool {
 	if w := t.w; !w.loops.open() && r.State&flagDying == 0 {
-		if t.set.Delete(slot) {
-			return true
+		if deleted := t.set.Delete(slot); deleted || !strict {
+			return deleted
 		}
 	} else if r.State&flagDying == 0 && !w.Shared() && t.set.Find(slot) >= 0 {
 		t.evict(slot)
 		return true
 	}
-	return t.removeAny(r.ID, strict)
+	return (strict || t.set.Find(slot) >= 0) && t.removeAny(r.ID, strict)
 }
 
 func (t *Type) removeAny(id ID, strict bool) bool {

@@ -18,16 +18,16 @@ type arrival struct {
 	added bool
 }
 
-// hooks returns the hooks that a is to be announced to.
-func (a arrival) hooks() hookList[valueHook] {
-	if a.added {
-		return a.typ.hooks[OnAdd]
+// hooksFor returns the hooks for a value that has been added, or overwritten.
+func (t *Type) hooksFor(added bool) hookList[valueHook] {
+	if added {
+		return t.hooks[OnAdd]
 	}
-	return a.typ.hooks[OnSet]
+	return t.hooks[OnSet]
 }
 
 // subject returns the slot or the link that a is about, or 0 if it has gone.
-func (a arrival) subject() uint32 {
+func (a *arrival) subject() uint32 {
 	slot := a.typ.w.Slot(a.id)
 	switch r := a.typ.relation; {
 	case slot == 0:
@@ -40,8 +40,8 @@ func (a arrival) subject() uint32 {
 }
 
 // wanted reports whether a has hooks, and if so notes that they are to come.
-func (a arrival) wanted(subject uint32) bool {
-	if a.hooks() == nil {
+func (a *arrival) wanted(subject uint32) bool {
+	if a.typ.hooksFor(a.added) == nil {
 		return false
 	}
 	if a.added {
@@ -52,8 +52,8 @@ func (a arrival) wanted(subject uint32) bool {
 
 // run calls the hooks for as long as the value that they are about is there. If
 // a hook replaces it, the new one has been announced, and this one is not.
-func (a arrival) run(hold Hold) {
-	t, hooks := a.typ, a.hooks()
+func (a *arrival) run(hold Hold) {
+	t, hooks := a.typ, a.typ.hooksFor(a.added)
 	for i, h := range hooks {
 		if t.w.voided(hold) {
 			return
@@ -78,14 +78,18 @@ func (t *Type) Wrote(id ID, added bool) {
 }
 
 func (t *Type) announceOne(id ID, added bool) {
-	w := t.w
-	slot := w.Slot(id)
-	t.logWrite(slot, added)
-	if a := (arrival{typ: t, id: id, added: added}); a.wanted(slot) {
-		hold := w.Enter()
-		defer w.Exit(hold)
-		a.run(hold)
+	slot := t.w.Slot(id)
+	if t.logWrite(slot, added); t.hooksFor(added) != nil {
+		t.runOne(id, slot, added)
 	}
+}
+
+func (t *Type) runOne(id ID, slot uint32, added bool) {
+	a := arrival{typ: t, id: id, added: added}
+	a.wanted(slot)
+	hold := t.w.Enter()
+	defer t.w.Exit(hold)
+	a.run(hold)
 }
 
 // NoteWrite is Wrote for the entity in a slot, with the hooks left to Announce.
@@ -131,7 +135,8 @@ func (w *World) announce() {
 		w.Exit(hold)
 	}()
 	for i := start; i < end && !w.voided(hold); i++ {
-		s.list[i].run(hold)
+		a := s.list[i] // A hook may move the list.
+		a.run(hold)
 	}
 	if claims {
 		w.deliverParents(hold)

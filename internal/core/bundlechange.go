@@ -90,9 +90,7 @@ func (b *Bundle) Put(id ID, src Pointer, strict bool) bool {
 	slot := w.changeable(id)
 	if e := b.quickEdge(slot, adding); e != nil {
 		w.relocate(slot, e)
-		for _, f := range b.fields {
-			f.layout.Copy(f.place(slot), Advance(src, f.offset))
-		}
+		b.write(slot, src)
 		return true
 	}
 	if strict {
@@ -102,6 +100,10 @@ func (b *Bundle) Put(id ID, src Pointer, strict bool) bool {
 		return false
 	}
 	w.mustOwn("adding a bundle")
+	if b.quick == w.types.stamp && b.edgeFrom(w.tableOf(slot), adding).edge == nil {
+		b.write(slot, src)
+		return true
+	}
 	b.compile()
 	added := make([]bool, 0, 32)
 	for _, f := range b.fields {
@@ -119,6 +121,13 @@ func (b *Bundle) Put(id ID, src Pointer, strict bool) bool {
 	}
 	w.Announce()
 	return true
+}
+
+// write assigns the values at src to an entity that has been given their types.
+func (b *Bundle) write(slot uint32, src Pointer) {
+	for _, f := range b.fields {
+		f.layout.Copy(f.place(slot), Advance(src, f.offset))
+	}
 }
 
 // Take removes the components of b from an entity, in one move, and reports

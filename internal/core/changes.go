@@ -73,11 +73,12 @@ func (t *Type) logHolders() {
 func (t *Type) MarkChanged(id ID) bool {
 	t.mustExist()
 	slot := t.w.changeable(id)
-	if slot == 0 || !t.has(slot) {
+	if slot == 0 || !t.Has(id) {
 		return false
 	}
-	t.beforeWrite("MarkChanged", slot)
-	t.logWrite(slot, false)
+	if t.beforeWrite("MarkChanged", slot); t.changes != nil {
+		t.logWrite(slot, false)
+	}
 	return true
 }
 

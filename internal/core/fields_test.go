@@ -47,7 +47,7 @@ var unwound = map[string]string{
 	"Tables are never unmade, and this only describes them.": `
 		tableSet.graph tableInfo.bases tableInfo.main tableInfo.spill columnIndex.bases columnIndex.first columnIndex.partial columnIndex.tables`,
 	"It is a cache, or follows from other fields.": `
-		Type.fastPaths Type.adding Type.dropping tableInfo.watchers tableInfo.watcherStamp tableInfo.wanted Paged.solid
+		Type.fastPaths Type.adding Type.dropping tableInfo.recent tableInfo.watchers tableInfo.watcherStamp tableInfo.wanted Paged.solid
 		querySet.blocks querySet.cells querySet.n`,
 	"It only grows, so that no stamp or handle is used twice.": `
 		Index.jumps Tree.version Callbacks.issued tableSet.orderStamp tableSet.planStamp pending.born pending.round`,

@@ -36,18 +36,21 @@ func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 // GetByKey is Get for the type with a key, which need not exist.
 func (w *World) GetByKey(key Key, id ID, size uintptr) (p Pointer) {
 	inline(func() {
-		var table uint32
-		c := w.types.byKey.first(key)
-		t := c.typ
-		if c.key == key && w.entities.AtHome(id) {
-			if r := w.entities.At(id.Home()); t.inWindow(r.Table()) {
-				p = t.inRow(r.Table(), r.Row, size)
+		t, table := &unknownType, uint32(0)
+		if w.entities.AtHome(id) {
+			if c := w.types.byKey.first(key); c.key == key {
+				r := w.entities.At(id.Home())
+				if t = c.typ; t.inWindow(r.Table()) {
+					p = t.inRow(r.Table(), r.Row, size)
+					return
+				}
+				table = r.Table()
+			} else if c.key == 0 {
 				return
 			}
-			table = w.entities.At(id.Home()).Table()
 		}
 		switch {
-		case t == nil || table-1 < t.decided:
+		case table-1 < t.decided:
 		case table-1 < t.inSet:
 			p = t.inCell(id, size)
 		default:
@@ -57,11 +60,15 @@ func (w *World) GetByKey(key Key, id ID, size uintptr) (p Pointer) {
 	return p
 }
 
+// unknownType has no fast path, and is never written.
+var unknownType Type
+
 func (w *World) findByKey(key Key, id ID) Pointer {
-	if w.Slot(id) != 0 || w.types.watcher != nil {
-		if t := w.Lookup(key); t != nil {
-			return t.Find(id)
-		}
+	if w.Slot(id) == 0 && w.types.watcher == nil {
+		return nil
+	}
+	if t := w.Lookup(key); t != nil {
+		return t.Find(id)
 	}
 	return nil
 }
@@ -122,8 +129,7 @@ func (t *Type) inCell(id ID, size uintptr) (p Pointer) {
 
 // Find is Get for callers that do not know the type when compiled.
 func (t *Type) Find(id ID) Pointer {
-	t.mustExist()
-	t.noteAccess(false)
+	t.beforeRead()
 	if slot := t.w.Slot(id); slot != 0 {
 		return t.At(slot)
 	}
@@ -154,17 +160,19 @@ func (t *Type) Has(id ID) (has bool) {
 // HasByKey is Has for the type with a key, which need not exist.
 func (w *World) HasByKey(key Key, id ID) (has bool) {
 	inline(func() {
-		var table uint32
-		c := w.types.byKey.first(key)
-		t := c.typ
-		if c.key == key && w.entities.AtHome(id) {
-			if table = w.entities.At(id.Home()).Table(); t.inWindow(table) {
-				has = t.window[table-t.first] != nil
+		t, table := &unknownType, uint32(0)
+		if w.entities.AtHome(id) {
+			if c := w.types.byKey.first(key); c.key == key {
+				if t, table = c.typ, w.entities.At(id.Home()).Table(); t.inWindow(table) {
+					has = t.window[table-t.first] != nil
+					return
+				}
+			} else if c.key == 0 {
 				return
 			}
 		}
 		switch {
-		case t == nil || table-1 < t.decided:
+		case table-1 < t.decided:
 		case table-1 < t.inSet:
 			has = t.cells().Get(id.Home()) != 0
 		default:
@@ -175,8 +183,12 @@ func (w *World) HasByKey(key Key, id ID) (has bool) {
 }
 
 func (w *World) hasByKeyAny(key Key, id ID) bool {
+	slot := w.Slot(id)
+	if slot == 0 {
+		return false
+	}
 	t := w.Lookup(key)
-	return t != nil && t.hasAny(id)
+	return t != nil && t.has(slot)
 }
 
 func (t *Type) hasAny(id ID) bool {

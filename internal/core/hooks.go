@@ -133,9 +133,9 @@ func (t *Type) runHook(h *hook[valueHook], subject uint32, hold Hold) {
 	w := t.w
 	w.inLoop(hold, func() {
 		if r := t.relation; r != nil {
-			h.run(w.IDAt(r.Slot(subject, links.Source)), w.IDAt(r.Slot(subject, links.Target)), r.Value(subject))
+			h.run(w.LiveID(r.Slot(subject, links.Source)), w.LiveID(r.Slot(subject, links.Target)), r.Value(subject))
 		} else {
-			h.run(w.IDAt(subject), ID{}, t.At(subject))
+			h.run(w.LiveID(subject), ID{}, t.At(subject))
 		}
 	})
 }

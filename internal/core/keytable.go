@@ -6,6 +6,7 @@ package core
 type keyTable struct {
 	cells      []keyCell // The length is a power of two, and at least 2n.
 	multiplier uint64
+	mask       uint // This is the length of cells less one.
 	n          int
 }
 
@@ -21,27 +22,22 @@ const (
 	perfectTries = 64
 )
 
-// noCell is the first cell of every key in a zero keyTable.
-var noCell keyCell
-
-func (k *keyTable) init() { k.cells, k.multiplier = make([]keyCell, 16), goldenRatio }
+func (k *keyTable) init() { k.cells, k.mask, k.multiplier = make([]keyCell, 16), 15, goldenRatio }
 
 func (k *keyTable) start(key Key) uint {
-	return uint(uint64(key)*k.multiplier>>40) & uint(len(k.cells)-1)
+	return uint(uint64(key)*k.multiplier>>40) & k.mask
 }
 
-// first returns the first cell to try for a key. If that is empty, the key is absent.
+// first returns the first cell to try for a key. If that is empty, the key is
+// absent. The table must not be a zero value.
 func (k *keyTable) first(key Key) *keyCell {
-	if i := k.start(key); i < uint(len(k.cells)) {
-		return &k.cells[i]
-	}
-	return &noCell
+	return cellAt(k.cells, k.start(key))
 }
 
 // cell returns the cell that holds a key, or the empty one for it.
 func (k *keyTable) cell(key Key) *keyCell {
 	for i := k.start(key); ; i++ {
-		if c := &k.cells[i&uint(len(k.cells)-1)]; c.key == key || c.key == 0 {
+		if c := &k.cells[i&k.mask]; c.key == key || c.key == 0 {
 			return c
 		}
 	}
@@ -71,7 +67,7 @@ func (k *keyTable) rebuild() {
 		size *= 2
 	}
 	if size != len(k.cells) {
-		k.cells = make([]keyCell, size)
+		k.cells, k.mask = make([]keyCell, size), uint(size-1)
 	}
 	for try := 0; !k.fill(entries) && k.n <= perfectKeys && try < perfectTries; try++ {
 		k.multiplier = k.multiplier*goldenRatio + 2

@@ -155,6 +155,14 @@ func (t *Type) refuse(op string, slot uint32) { panic(t.fail(op, t.w.IDAt(slot),
 
 // beforeWrite checks that a value may be overwritten or marked now.
 func (t *Type) beforeWrite(op string, slot uint32) {
+	inline(func() {
+		if !t.readable || t.observed && t.w.Shared() {
+			t.checkWrite(op, slot)
+		}
+	})
+}
+
+func (t *Type) checkWrite(op string, slot uint32) {
 	t.noteAccess(true)
 	if (t.changes != nil || t.hooks[OnSet] != nil) && (t.w.loops.split.Load() != 0 || t.splits.Load() != 0) {
 		t.refuse(op, slot)

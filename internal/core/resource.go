@@ -15,6 +15,9 @@ func (t *Type) Resource() Pointer {
 // ResourceByKey is Resource for the type with a key, which need not exist.
 func (w *World) ResourceByKey(key Key) (p Pointer) {
 	inline(func() {
+		if w.types.byKey.cells == nil {
+			return
+		}
 		if c := w.types.byKey.first(key); c.key == key && c.typ.readable {
 			p = c.typ.resource
 		} else if c.key != 0 {

@@ -12,9 +12,12 @@ func (s Selection) IDs() iter.Seq[ID] {
 	}
 }
 
-func (s Selection) plan() *plan {
-	s.World()
-	return s.query.current()
+func (s Selection) plan() (p *plan) {
+	inline(func() {
+		s.World()
+		p = s.query.current()
+	})
+	return p
 }
 
 // Count returns the number of matching entities.
@@ -48,10 +51,13 @@ func (s Selection) Count() (n int) {
 // Find reports whether an entity matches, and if so stores the address of each
 // column's value in values.
 func (s Selection) Find(id ID, values []Pointer) bool {
-	p := s.plan()
-	p.noteAccess(s.query.w)
-	slot := s.query.w.Slot(id)
-	if slot == 0 || !p.admits(&s, slot) {
+	p, w := s.plan(), s.query.w
+	p.noteAccess(w)
+	slot := w.Slot(id)
+	if slot == 0 {
+		return false
+	}
+	if v := p.fits[w.tableOf(slot)].verdict; v == no || v == perRow && !p.admits(&s, slot) {
 		return false
 	}
 	for k := range values {

@@ -68,7 +68,7 @@ func (w *World) moveTouched() {
 			records.At(moved).Put(e.from, int(row))
 		default:
 			if e.from != edgeFrom || e.to != edge.To.ID() {
-				edgeFrom, edge = e.from, w.tables.graph.Between(from, w.tables.all[e.to])
+				edgeFrom, edge = e.from, w.tables.between(from, e.to)
 			}
 			if edge.To.Room() <= 0 {
 				w.grow(edge.To, 1)

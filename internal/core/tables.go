@@ -39,7 +39,8 @@ type tableInfo struct {
 	wanted      int        // It is to have this capacity after the next settle.
 	reserved    int
 
-	watchers     []*Type // See tableSet.watchersOf.
+	recent       [2]*archetype.Edge // These are the last results of tableSet.between.
+	watchers     []*Type            // See tableSet.watchersOf.
 	watcherStamp uint64
 }
 
@@ -61,6 +62,17 @@ func (s *tableSet) toggle(from uint32, t *Type) *archetype.Edge {
 	e := s.graph.Toggle(s.all[from], t.id)
 	s.noteTables()
 	return e
+}
+
+// between returns the edge from one table to another.
+func (s *tableSet) between(from *archetype.Table, to uint32) *archetype.Edge {
+	recent := &s.info[from.ID()].recent
+	if e := recent[0]; e == nil || e.To.ID() != to {
+		if recent[0], recent[1] = recent[1], e; recent[0] == nil || recent[0].To.ID() != to {
+			recent[0] = s.graph.Between(from, s.all[to])
+		}
+	}
+	return recent[0]
 }
 
 // noteTables takes in the table that the graph may just have made.

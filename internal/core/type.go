@@ -98,6 +98,9 @@ func (t *Type) Aliases() []string { return t.aliases }
 // link's data for a relation.
 func (t *Type) GoType() reflect.Type { return t.goType }
 
+// Size returns the size of what an entity stores for t.
+func (t *Type) Size() uintptr { return t.size }
+
 // IsRaw reports whether t was registered by size alone.
 func (t *Type) IsRaw() bool { return t.raw }
 

@@ -42,6 +42,9 @@ func (s *typeSet) add(key Key, t *Type) {
 // Lookup returns the Type with a key, or nil if it has not been used.
 func (w *World) Lookup(key Key) (t *Type) {
 	inlineInner(func() {
+		if w.types.byKey.cells == nil {
+			return
+		}
 		if c := w.types.byKey.first(key); c.key == key {
 			t = c.typ
 		} else if c.key != 0 {

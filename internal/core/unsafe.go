@@ -47,6 +47,11 @@ func firstKey(keys []uint32) Pointer { return Pointer(unsafe.SliceData(keys)) }
 
 func keyAt(keys Pointer, i int) uint32 { return *(*uint32)(unsafe.Add(keys, i*4)) }
 
+// cellAt is element for the hottest of paths, with no dictionary to inline.
+func cellAt(cells []keyCell, i uint) *keyCell {
+	return (*keyCell)(unsafe.Add(Pointer(unsafe.SliceData(cells)), uintptr(i)*unsafe.Sizeof(keyCell{})))
+}
+
 // present is the address of every value of size zero.
 var present = Pointer(new(uint64))
 
@@ -57,7 +62,7 @@ type Key uintptr
 // KeyFor returns the Key of T.
 func KeyFor[T any]() Key {
 	var p any = (*T)(nil)
-	return *(*Key)(Pointer(&p))
+	return Key(*(*Pointer)(Pointer(&p)))
 }
 
 // KeyOfElem returns the Key of T, given a *T.

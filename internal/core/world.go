@@ -94,11 +94,13 @@ func (w *World) LiveID(slot uint32) ID { return w.entities.At(slot).ID }
 func (w *World) CreationStamp() entity.Stamp { return w.entities.Stamp() }
 
 // changeable returns the slot of an entity that is alive and not dying, or 0.
-func (w *World) changeable(id ID) uint32 {
-	if slot := w.Slot(id); slot != 0 && w.entities.At(slot).State&flagDying == 0 {
-		return slot
-	}
-	return 0
+func (w *World) changeable(id ID) (slot uint32) {
+	inline(func() {
+		if slot = w.Slot(id); slot != 0 && w.entities.At(slot).State&flagDying != 0 {
+			slot = 0
+		}
+	})
+	return slot
 }
 
 // Changeable reports whether an entity is alive and not being destroyed.
