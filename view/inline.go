@@ -5,7 +5,8 @@ import "github.com/muster/muster/registry"
 // The compiler passes on the body of a function of package core, for a game's
 // package to inline, only if it has been inlined here. Generic code does not
 // count until it is instantiated. So this makes each such call once.
-var _ = func(v View[int], e registry.Entity) {
+var _ = func(w *registry.World, e registry.Entity) {
+	v := Of[int](w)
 	for range v.All() {
 		v.Get(e)
 	}

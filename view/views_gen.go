@@ -21,6 +21,11 @@ type View[A any] struct {
 
 // Of returns the view of the entities of w that have A and pass the filters.
 func Of[A any](w *registry.World, filters ...Filter) View[A] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A]()}, nil, core.ID{}); ok {
+			return View[A]{sel: sel}
+		}
+	}
 	return View[A]{sel: selectFrom(w, filters, core.KeyFor[A]())}
 }
 
@@ -162,6 +167,11 @@ type View2[A, B any] struct {
 
 // Of2 returns the view of the entities of w that have A, B and pass the filters.
 func Of2[A, B any](w *registry.World, filters ...Filter) View2[A, B] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A](), core.KeyFor[B]()}, nil, core.ID{}); ok {
+			return View2[A, B]{sel: sel}
+		}
+	}
 	return View2[A, B]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B]())}
 }
 
@@ -306,6 +316,11 @@ type View3[A, B, C any] struct {
 
 // Of3 returns the view of the entities of w that have A, B, C and pass the filters.
 func Of3[A, B, C any](w *registry.World, filters ...Filter) View3[A, B, C] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C]()}, nil, core.ID{}); ok {
+			return View3[A, B, C]{sel: sel}
+		}
+	}
 	return View3[A, B, C]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C]())}
 }
 
@@ -457,6 +472,11 @@ type View4[A, B, C, D any] struct {
 
 // Of4 returns the view of the entities of w that have A, B, C, D and pass the filters.
 func Of4[A, B, C, D any](w *registry.World, filters ...Filter) View4[A, B, C, D] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D]()}, nil, core.ID{}); ok {
+			return View4[A, B, C, D]{sel: sel}
+		}
+	}
 	return View4[A, B, C, D]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D]())}
 }
 
@@ -613,6 +633,11 @@ type View5[A, B, C, D, E any] struct {
 
 // Of5 returns the view of the entities of w that have A, B, C, D, E and pass the filters.
 func Of5[A, B, C, D, E any](w *registry.World, filters ...Filter) View5[A, B, C, D, E] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E]()}, nil, core.ID{}); ok {
+			return View5[A, B, C, D, E]{sel: sel}
+		}
+	}
 	return View5[A, B, C, D, E]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E]())}
 }
 
@@ -774,6 +799,11 @@ type View6[A, B, C, D, E, F any] struct {
 
 // Of6 returns the view of the entities of w that have A, B, C, D, E, F and pass the filters.
 func Of6[A, B, C, D, E, F any](w *registry.World, filters ...Filter) View6[A, B, C, D, E, F] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F]()}, nil, core.ID{}); ok {
+			return View6[A, B, C, D, E, F]{sel: sel}
+		}
+	}
 	return View6[A, B, C, D, E, F]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F]())}
 }
 
@@ -940,6 +970,11 @@ type View7[A, B, C, D, E, F, G any] struct {
 
 // Of7 returns the view of the entities of w that have A, B, C, D, E, F, G and pass the filters.
 func Of7[A, B, C, D, E, F, G any](w *registry.World, filters ...Filter) View7[A, B, C, D, E, F, G] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G]()}, nil, core.ID{}); ok {
+			return View7[A, B, C, D, E, F, G]{sel: sel}
+		}
+	}
 	return View7[A, B, C, D, E, F, G]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G]())}
 }
 
@@ -1117,6 +1152,11 @@ type View8[A, B, C, D, E, F, G, H any] struct {
 
 // Of8 returns the view of the entities of w that have A, B, C, D, E, F, G, H and pass the filters.
 func Of8[A, B, C, D, E, F, G, H any](w *registry.World, filters ...Filter) View8[A, B, C, D, E, F, G, H] {
+	if len(filters) == 0 {
+		if sel, ok := (*core.World)(w).Known([]core.Key{core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G](), core.KeyFor[H]()}, nil, core.ID{}); ok {
+			return View8[A, B, C, D, E, F, G, H]{sel: sel}
+		}
+	}
 	return View8[A, B, C, D, E, F, G, H]{sel: selectFrom(w, filters, core.KeyFor[A](), core.KeyFor[B](), core.KeyFor[C](), core.KeyFor[D](), core.KeyFor[E](), core.KeyFor[F](), core.KeyFor[G](), core.KeyFor[H]())}
 }
 

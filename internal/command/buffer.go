@@ -18,8 +18,10 @@ import (
 type Buffer struct {
 	ops      []op
 	lanes    map[core.Key]lane
-	used     []lane              // These lanes have commands.
-	made     map[core.ID]core.ID // by placeholder, during Apply
+	used     []lane // These lanes have commands.
+	made     madeEntities
+	resolved core.Key // The last ResolveIn was for this type, with resolver.
+	resolver resolver
 	applying bool
 	sealed   bool
 
@@ -119,10 +121,7 @@ func (b *Buffer) Append(src *Buffer, lo, hi int) {
 
 // Reset empties b and keeps its memory.
 func (b *Buffer) Reset() {
-	// Clearing the map would cost as much as the most that it has ever held.
-	for i := 0; len(b.made) > 0 && i < len(b.ops); i++ {
-		delete(b.made, b.ops[i].entity)
-	}
+	b.made.reset()
 	for _, l := range b.used {
 		l.reset()
 	}

@@ -1,14 +1,13 @@
 package command
 
 import (
-	"encoding/binary"
 	"reflect"
 	"sync"
 	"sync/atomic"
 
-	"github.com/google/uuid"
-
+	"github.com/muster/muster/internal/container"
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 	"github.com/muster/muster/internal/typeinfo"
 )
 
@@ -17,37 +16,66 @@ var placeholders atomic.Uint64
 // Placeholder returns an id to stand for an entity that a command will make.
 // No two are equal, so buffers can be merged. Its UUID version is 0, which no
 // World or generator issues.
-func Placeholder() core.ID {
-	u := uuid.UUID{'m', 'u', 's', 't', 'e', 'r'}
-	binary.BigEndian.PutUint64(u[8:], placeholders.Add(1))
-	return core.IDFromUUID(u)
+func Placeholder() core.ID { return entity.MakeID(placeholderKey, placeholders.Add(1)) }
+
+// placeholderKey is the first half of every placeholder. It spells "muster".
+const placeholderKey = 0x6d75_7374_6572_0000
+
+// madeEntities is what the placeholders of one Apply stand for.
+type madeEntities struct {
+	pairs []madeEntity
+	// index gives each placeholder's place in pairs, plus one. It is filled only
+	// once a placeholder is used, which most are not.
+	index container.HashIndex
 }
+
+type madeEntity struct{ placeholder, entity core.ID }
 
 // Made tells the later commands of this Apply what a placeholder stands for.
 func (b *Buffer) Made(placeholder, entity core.ID) {
-	if b.made == nil {
-		b.made = map[core.ID]core.ID{}
-	}
-	b.made[placeholder] = entity
+	b.made.pairs = append(b.made.pairs, madeEntity{placeholder, entity})
 }
 
 // Resolve returns the entity that id stands for, or else id.
 func (b *Buffer) Resolve(id core.ID) core.ID {
-	if len(b.made) > 0 {
-		if entity, ok := b.made[id]; ok {
-			return entity
-		}
+	if hi, _ := id.Halves(); hi == placeholderKey {
+		return b.made.find(id)
 	}
 	return id
+}
+
+func (m *madeEntities) find(id core.ID) core.ID {
+	if n := len(m.pairs); n > 0 && m.pairs[n-1].placeholder == id {
+		return m.pairs[n-1].entity
+	}
+	for i := m.index.Len(); i < len(m.pairs); i++ {
+		m.index.Insert(m.pairs[i].placeholder.Hash(), uint32(i+1))
+	}
+	if i := m.index.Find(id.Hash(), func(i uint32) bool { return m.pairs[i-1].placeholder == id }); i != 0 {
+		return m.pairs[i-1].entity
+	}
+	return id
+}
+
+// reset costs as much as there was, and not as much as there has ever been.
+func (m *madeEntities) reset() {
+	for i, pair := range m.pairs[:m.index.Len()] {
+		m.index.Remove(pair.placeholder.Hash(), uint32(i+1))
+	}
+	m.pairs = m.pairs[:0]
 }
 
 // ResolveIn replaces the placeholders in v, through its fields, arrays
 // and slices.
 func ResolveIn[T any](b *Buffer, v *T) {
-	if len(b.made) > 0 {
-		if resolve := resolverFor(reflect.TypeFor[T]()); resolve != nil {
-			resolve(b, reflect.ValueOf(v).Elem())
-		}
+	if len(b.made.pairs) == 0 {
+		return
+	}
+	if key := core.KeyFor[T](); key != b.resolved {
+		b.resolved, b.resolver = key, resolverFor(reflect.TypeFor[T]())
+	}
+	if b.resolver != nil {
+		b.resolver(b, reflect.ValueOf(v).Elem())
 	}
 }
 

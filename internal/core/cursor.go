@@ -54,11 +54,14 @@ const (
 
 // Open begins a loop with a zero Cursor.
 func (c *Cursor) Open(s Selection) {
-	w, p := s.World(), s.query.current()
-	p.noteAccess(w)
-	c.w, c.sel, c.plan, c.columns = w, s, p, len(p.columns)
-	c.began, c.born, c.places = w.loops.version, w.pending.born, len(p.tables)
+	c.sel = s
+	if !s.ready() {
+		c.sel.prepare()
+	}
+	w, p := c.sel.query.w, c.sel.query.plan
 	c.hold = w.Enter()
+	c.w, c.plan, c.columns = w, p, len(p.columns)
+	c.began, c.born, c.places = w.loops.version, w.pending.born, len(p.tables)
 	if !p.plain || len(w.pending.touched) > 0 {
 		c.choosePhase()
 	}

@@ -248,13 +248,18 @@ func (w *World) hasSparse(slot uint32) bool {
 	return slices.ContainsFunc(w.appendHeld(make([]*Type, 0, heldRoom), slot), func(t *Type) bool { return t.relation == nil })
 }
 
-// noteAccess tells the World's watcher of the types that p reads.
-func (p *plan) noteAccess(w *World) {
-	if w.types.watcher != nil {
-		for _, t := range p.columns {
-			if t != nil {
-				t.noteAccess(false)
-			}
+// ready reports whether the values of s can be read with no call of prepare.
+func (s *Selection) ready() bool {
+	q := s.query
+	return q != nil && q.stamp.Load() == q.w.tables.planStamp && q.w.types.watcher == nil
+}
+
+// prepare brings the plan up to date, and tells the World's watcher of the types
+// that it reads.
+func (s *Selection) prepare() {
+	for _, t := range s.plan().columns {
+		if t != nil {
+			t.noteAccess(false)
 		}
 	}
 }

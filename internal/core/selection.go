@@ -51,8 +51,10 @@ func (s Selection) Count() (n int) {
 // Find reports whether an entity matches, and if so stores the address of each
 // column's value in values.
 func (s Selection) Find(id ID, values []Pointer) bool {
-	p, w := s.plan(), s.query.w
-	p.noteAccess(w)
+	if !s.ready() {
+		s.prepare()
+	}
+	p, w := s.query.plan, s.query.w
 	slot := w.Slot(id)
 	if slot == 0 {
 		return false
