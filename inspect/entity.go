@@ -73,8 +73,8 @@ func (g *game) entity(e registry.Entity) (entityReply, error) {
 	for _, t := range g.core.Relations() {
 		for _, end := range []links.End{links.Source, links.Target} {
 			l := linkList{Name: typeName(t), Incoming: end == links.Target, Count: t.LinkCount(id, end)}
-			for k := g.core.Walk(t.Links(), id, end); k.More(); k = k.Next(g.core, t.Links(), end) {
-				if l.Refs = append(l.Refs, g.ref(registry.Entity(k.Other(g.core, t.Links(), end)))); len(l.Refs) == maxRefs {
+			for k := g.core.Walk(t.Links(), id, end); k.More(); k = k.Next(g.core, t.Links()) {
+				if l.Refs = append(l.Refs, g.ref(registry.Entity(k.Other(g.core, t.Links())))); len(l.Refs) == maxRefs {
 					k.Close(g.core)
 					break
 				}

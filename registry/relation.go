@@ -78,8 +78,8 @@ func (r *Relation[T]) Sources(target Entity) iter.Seq2[Entity, *T] {
 func (r *Relation[T]) links(e Entity, end links.End) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		set, w := r.typ.Links(), r.typ.World()
-		for k := w.Walk(set, core.ID(e), end); k.More(); k = k.Next(w, set, end) {
-			if !yield(Entity(k.Other(w, set, end)), (*T)(k.Value(&r.typ))) {
+		for k := w.Walk(set, core.ID(e), end); k.More(); k = k.Next(w, set) {
+			if !yield(Entity(k.Other(w, set)), (*T)(k.Value(&r.typ))) {
 				k.Close(w)
 				return
 			}

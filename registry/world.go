@@ -142,8 +142,8 @@ func (w *World) Children(e Entity) iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		engine := w.core()
 		set := engine.Family()
-		for k := engine.Walk(set, core.ID(e), links.Target); k.More(); k = k.Next(engine, set, links.Target) {
-			if !yield(Entity(k.Other(engine, set, links.Target))) {
+		for k := engine.Walk(set, core.ID(e), links.Target); k.More(); k = k.Next(engine, set) {
+			if !yield(Entity(k.Other(engine, set))) {
 				k.Close(engine)
 				return
 			}

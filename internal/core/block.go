@@ -19,7 +19,6 @@ type block struct {
 	slots   [blockRows]uint32
 	offsets [blockRows]uint8 // These give each match's place among the candidates.
 	keep    [blockRows]uint8
-	links   [blockRows]uint32 // These give each candidate's link, if links are walked.
 }
 
 // everyOffset is the offsets of candidates that have not been sifted.
@@ -117,9 +116,6 @@ func (c *Cursor) resumeBlock(done int) bool {
 	}
 	// The window follows the distance between changes, so that little is sifted twice.
 	c.pos, c.window, c.filled = c.start+int(b.offsets[c.handed]), 2+2*int(b.offsets[c.handed]), 0
-	if c.phase == linkSources {
-		c.pos = int(b.links[b.offsets[c.handed]])
-	}
 	return false
 }
 

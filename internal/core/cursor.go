@@ -1,6 +1,9 @@
 package core
 
-import "github.com/muster/muster/archetype"
+import (
+	"github.com/muster/muster/archetype"
+	"github.com/muster/muster/internal/core/links"
+)
 
 // A Cursor is one loop over a Selection. It hands out Runs, in one of two ways.
 //
@@ -27,7 +30,6 @@ type Cursor struct {
 	born    uint64 // This was pending.born.
 	places  int    // This was the number of the plan's tables.
 	entries int    // This was the length of pending.touched.
-	made    uint64 // This many links of the driver had been made.
 
 	latestPlan *plan            // This says whether a candidate matches.
 	place      int              // This is the index of the next of plan.tables.
@@ -35,6 +37,7 @@ type Cursor struct {
 	offset     int              // This many rows come before table in its chain.
 	rows       int              // This many rows of that chain are to be visited.
 	driver     *Type            // Its set or its links are the candidates, unless it is nil.
+	sources    *links.List      // These are the driver's links to the target.
 	pos, end   int              // The candidates from pos up to end are yet to be looked at.
 	window     int              // The next Run comes from at most this many candidates.
 	gathered

@@ -206,7 +206,7 @@ func (w *World) mayRunCallbacks() bool {
 
 // hasDestroyCallbacks reports whether destroying the entity in a slot may run user code.
 func (w *World) hasDestroyCallbacks(slot uint32) bool {
-	if w.entities.At(slot).State&flagCallbacks != 0 || w.hooks.hearsOfParents() && w.family.First(slot, links.Target) != 0 {
+	if w.entities.At(slot).State&flagCallbacks != 0 || w.hooks.hearsOfParents() && w.family.List(slot, links.Target) != nil {
 		return true
 	}
 	return w.types.removeHooks > 0 && len(w.appendHooked(make([]*Type, 0, heldRoom), slot)) > 0

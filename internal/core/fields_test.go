@@ -122,7 +122,7 @@ func (p portrait) describe(v reflect.Value) (text string) {
 			s := p.describe(field)
 			part(f.Name, s)
 			// The elements of a list are copied whole, so only the list must be seen to change.
-			if !slices.Contains([]string{"cell", "link", "chain", "list"}, owner) {
+			if !slices.Contains([]string{"cell", "link", "List", "Entry", "list"}, owner) {
 				p.fields[name] += s
 			}
 		}

@@ -4,11 +4,10 @@ package core
 // time. Each condition and each column is one tight pass over the block, with
 // no branch on its outcome, so that the cache misses of many rows overlap.
 
-// gather makes a Run of the matches among some candidates, the first of which is
-// at a position, and reports whether there are any.
-func (c *Cursor) gather(candidates []uint32, start int) bool {
-	b, p := c.takeBlock(), c.latestPlan
-	s := sieve{b, candidates, &everyOffset}
+// gather makes a Run of the matches among the candidates in a sieve, whose offsets
+// count from the position start, and reports whether there are any.
+func (c *Cursor) gather(s sieve, start int) bool {
+	b, p := s.block, c.latestPlan
 	for _, clause := range p.rowClauses {
 		switch l := &clause[0]; {
 		case len(s.slots) == 0 || c.implies(clause):

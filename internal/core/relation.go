@@ -99,7 +99,7 @@ func (t *Type) cutLink(l uint32) {
 	w, r := t.w, t.relation
 	source := r.Slot(l, links.Source)
 	w.hooks.removals.abandonLink(t, l)
-	if r.Cut(l); r.First(source, links.Source) == 0 {
+	if r.Cut(l); r.List(source, links.Source) == nil {
 		t.evict(source)
 	}
 	if !w.loops.open() {
@@ -127,7 +127,7 @@ func (t *Type) unlinkAll(slot uint32) {
 // returns false if one of them reset or restored the World.
 func (t *Type) warnUnlinkAll(slot uint32, hold Hold) bool {
 	w, r := t.w, t.relation
-	// They all begin before any hook runs, since a hook may change the chains.
+	// They all begin before any hook runs, since a hook may change the lists.
 	begun := make([]int, 0, 32)
 	for _, end := range bothEnds {
 		for l := r.First(slot, end); l != 0; l = r.Next(l, end) {

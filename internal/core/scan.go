@@ -17,9 +17,10 @@ func (c *Cursor) choosePhase() {
 		c.phase, c.window = tableRows, firstWindow
 	}
 	if l := p.link; l != nil {
-		r := l.typ.relation
-		c.phase, c.driver, c.made = linkSources, l.typ, r.Made()
-		c.pos = int(r.First(w.Slot(c.sel.targetAt(l.target)), links.Target))
+		c.phase, c.driver = linkSources, l.typ
+		if c.sources = l.typ.relation.List(w.Slot(c.sel.targetAt(l.target)), links.Target); c.sources != nil {
+			c.end = int(c.sources.Len())
+		}
 		return
 	}
 	var smallest *Type
@@ -144,7 +145,7 @@ func (c *Cursor) nextTableRows() bool {
 		case p.plain:
 			c.handOut(c.takeWindow(keys, longestWindow), inTable)
 			return true
-		case c.gather(c.takeWindow(keys, blockRows), first):
+		case c.gather(sieve{c.takeBlock(), c.takeWindow(keys, blockRows), &everyOffset}, first):
 			return true
 		}
 	}
@@ -187,24 +188,27 @@ func (c *Cursor) nextCells() bool {
 		case len(c.latestPlan.literals) == 1:
 			c.handOut(c.takeWindow(keys, longestWindow), inSparseSet)
 			return true
-		case c.gather(c.takeWindow(keys, blockRows), first):
+		case c.gather(sieve{c.takeBlock(), c.takeWindow(keys, blockRows), &everyOffset}, first):
 			return true
 		}
 	}
 	return false
 }
 
-// nextSources walks the links to a target. Here pos is the next link, or 0.
+// nextSources takes its candidates from the links to a target.
 func (c *Cursor) nextSources() bool {
-	r := c.driver.relation
-	for c.pos != 0 {
-		b, n := c.takeBlock(), 0
-		l := r.Standing(uint32(c.pos), links.Target, c.made)
-		for most := min(c.window, blockRows); l != 0 && n < most; n++ {
-			b.slots[n%blockRows], b.links[n%blockRows] = r.Slot(l, links.Source), l
-			l = r.Standing(r.Next(l, links.Target), links.Target, c.made)
+	for r := c.driver.relation; c.pos < c.end; {
+		first := int(r.Seek(c.sources, uint32(c.pos), uint32(c.end)))
+		if first >= c.end {
+			break
 		}
-		if c.pos, c.window = int(l), 4*n; c.gather(b.slots[:n], 0) {
+		b, entries := c.takeBlock(), r.Entries(c.sources)[first:c.end]
+		n, most := uint(0), min(len(entries), c.window, blockRows)
+		for i, e := range entries[:most] {
+			*element(b.slots[:], n), *element(b.offsets[:], n) = e.Other, uint8(i)
+			n += count(!e.IsGap())
+		}
+		if c.pos, c.window = first+most, 4*most; c.gather(sieve{b, b.slots[:n], &b.offsets}, first) {
 			return true
 		}
 	}

@@ -67,7 +67,7 @@ func (t *Type) setBit(slot uint32) { *t.w.sparse.words[t.mark.word].At(slot) |= 
 // has and the relations that it is at either end of.
 func (s *sparseSets) appendHeld(list []*Type, r *entity.Record, slot uint32) []*Type {
 	consider := func(t *Type) {
-		if t.set.Find(slot) >= 0 || t.relation != nil && t.relation.First(slot, links.Target) != 0 {
+		if t.set.Find(slot) >= 0 || t.relation != nil && t.relation.List(slot, links.Target) != nil {
 			list = insertByID(list, t)
 		}
 	}

@@ -3,12 +3,12 @@ package core
 import "github.com/muster/muster/internal/core/links"
 
 // A Walk is one loop over the links at one end of which an entity stands, in the
-// order made. It leaves the links and the end to the caller, so that it is small
-// enough to stay in registers:
+// order made. It leaves the World and the links to the caller, so that it is
+// small enough to stay in registers:
 //
 //	set := w.Family()
-//	for k := w.Walk(set, id, links.Target); k.More(); k = k.Next(w, set, links.Target) {
-//		if !yield(k.Other(w, set, links.Target)) {
+//	for k := w.Walk(set, id, links.Target); k.More(); k = k.Next(w, set) {
+//		if !yield(k.Other(w, set)) {
 //			k.Close(w)
 //			return
 //		}
@@ -16,9 +16,9 @@ import "github.com/muster/muster/internal/core/links"
 //
 // It opens a loop only if there is a link, and does not visit one made later.
 type Walk struct {
-	link uint32
-	made uint64
-	hold Hold
+	list     *links.List
+	pos, end uint32
+	hold     Hold
 }
 
 // Family returns the links from each child to its parent, to be read.
@@ -36,30 +36,33 @@ func (t *Type) Links() (set *links.Set) {
 // Walk begins a Walk.
 func (w *World) Walk(set *links.Set, id ID, end links.End) (k Walk) {
 	inline(func() {
-		if l := set.First(w.Slot(id), end); l != 0 {
-			k = Walk{l, set.Made(), w.Enter()}
+		if list := set.List(w.Slot(id), end); list != nil {
+			k = Walk{list, set.Seek(list, 0, list.Len()), list.Len(), w.Enter()}
 		}
 	})
 	return k
 }
 
 // More reports whether k stands on a link. If not, the loop is over.
-func (k Walk) More() bool { return k.link != 0 }
+func (k Walk) More() bool { return k.pos < k.end }
 
 // Other returns the entity at the link's other end.
-func (k Walk) Other(w *World, set *links.Set, end links.End) ID {
-	return w.entities.At(set.Slot(k.link, end^1)).ID
+func (k Walk) Other(w *World, set *links.Set) ID {
+	return w.entities.At(set.At(k.list, k.pos).Other).ID
 }
 
 // Value returns the address of the link's value, given its relation.
-func (k Walk) Value(t *Type) Pointer { return t.relation.Value(k.link) }
+func (k Walk) Value(t *Type) (p Pointer) {
+	inline(func() { p = t.relation.Value(t.relation.At(k.list, k.pos).Link) })
+	return p
+}
 
 // Next returns k at the next link, and closes the loop if there is none.
-func (k Walk) Next(w *World, set *links.Set, end links.End) Walk {
+func (k Walk) Next(w *World, set *links.Set) Walk {
 	inline(func() {
 		if !w.Resume(k.hold) {
-			k.link = 0
-		} else if k.link = set.Standing(set.Next(k.link, end), end, k.made); k.link == 0 {
+			k.end = 0
+		} else if k.pos = set.Seek(k.list, k.pos+1, k.end); k.pos >= k.end {
 			w.Exit(k.hold)
 		}
 	})

@@ -10,9 +10,9 @@ import (
 // A pair is a link in the model, which keeps them in the order made.
 type pair = [2]uint32
 
-var slots = []uint32{1, 2, 3, 4, 255, 256, 257, 900}
+var slots = []uint32{1, 2, 3, 4, 255, 256, 257, 900, 5, 6, 7, 8, 9, 10, 11, 12}
 
-func checkChains(t *testing.T, s *Set, want []pair) {
+func checkLists(t *testing.T, s *Set, want []pair) {
 	t.Helper()
 	for _, slot := range slots {
 		for _, end := range []End{Source, Target} {
@@ -22,9 +22,9 @@ func checkChains(t *testing.T, s *Set, want []pair) {
 					t.Fatalf("link %d does not follow %d", l, prev)
 				}
 			}
-			chain := slices.DeleteFunc(slices.Clone(want), func(p pair) bool { return p[end] != slot })
-			if !slices.Equal(got, chain) || s.Count(slot, end) != len(chain) || s.Len() != len(want) {
-				t.Fatalf("slot %d has %v at end %d, want %v", slot, got, end, chain)
+			list := slices.DeleteFunc(slices.Clone(want), func(p pair) bool { return p[end] != slot })
+			if !slices.Equal(got, list) || s.Count(slot, end) != len(list) || s.Len() != len(want) {
+				t.Fatalf("slot %d has %v at end %d, want %v", slot, got, end, list)
 			}
 		}
 	}
@@ -34,7 +34,7 @@ func TestRelationAgainstASlice(t *testing.T) {
 	rnd, r, spare := rand.New(rand.NewPCG(1, 1)), NewRelation(reflect.TypeFor[pair]()), NewRelation(reflect.TypeFor[pair]())
 	var want []pair
 	for range 4000 {
-		p := pair{slots[rnd.IntN(8)], slots[rnd.IntN(4)*2]}
+		p := pair{slots[rnd.IntN(4)*2], slots[rnd.IntN(2*fewLinks)]} // A source has about fewLinks.
 		l, i := r.Find(p[0], p[1]), slices.Index(want, p)
 		if (l != 0) != (i >= 0) || l != 0 && *(*pair)(r.Value(l)) != p {
 			t.Fatalf("Find(%v) = %d among %v", p, l, want)
@@ -60,7 +60,7 @@ func TestRelationAgainstASlice(t *testing.T) {
 			}
 			*v, want = p, append(want, p)
 		}
-		checkChains(t, &r.Set, want)
+		checkLists(t, &r.Set, want)
 	}
 }
 
@@ -95,21 +95,33 @@ func TestTreeAgainstASlice(t *testing.T) {
 		default:
 			continue
 		}
-		checkChains(t, &tree.Set, want)
+		checkLists(t, &tree.Set, want)
 		if tree.Version() <= version || slices.ContainsFunc(want, func(p pair) bool { return tree.Parent(p[0]) != p[1] }) {
 			t.Fatal("the version stood still, or a parent is wrong")
 		}
 	}
 }
 
-func TestAWalkGoesOnFromACutLink(t *testing.T) {
+func TestAWalkPassesCutLinksAndStopsBeforeNewOnes(t *testing.T) {
 	r := NewRelation(reflect.TypeFor[int]())
-	a, b, c := r.Add(1, 2), r.Add(1, 3), r.Add(1, 4)
-	made := r.Made()
+	a, b, c, d := r.Add(1, 2), r.Add(1, 3), r.Add(1, 4), r.Add(1, 5)
+	list := r.List(1, Source)
+	end := list.Len()
 	r.Cut(a)
+	r.Cut(c)
 	r.Cut(b)
-	late := r.Add(1, 5)
-	if late == a || late == b || r.Standing(a, Source, made) != c || r.Standing(late, Source, made) != 0 {
-		t.Error("a number was used again, or the walk missed an old link or met a new one")
+	if late := r.Add(1, 6); slices.Contains([]uint32{a, b, c}, late) {
+		t.Error("a number was used again before Recycle")
+	}
+	if r.At(list, 0).Other != 3 {
+		t.Error("the run of gaps is not passed in one step")
+	}
+	for from := range end {
+		if got := r.At(list, r.Seek(list, from, end)); got != (Entry{5, d}) {
+			t.Errorf("from position %d the walk came to %v", from, got)
+		}
+	}
+	if r.Cut(d); r.Seek(list, 0, end) < end {
+		t.Error("the walk met a link that was cut, or a new one")
 	}
 }

@@ -32,21 +32,41 @@ func pairHash(source, target uint32) uint32 {
 	return entity.MakeID(uint64(source), uint64(target)).Hash()
 }
 
+// fewLinks is the most links of a source that are found by reading them all.
+// The index holds the links of every source that has more.
+const fewLinks = 8
+
 // Find returns the link between two slots, or 0.
 func (r *Relation) Find(source, target uint32) uint32 {
-	// Most sources have one link or none, and then the chain is the nearer way.
-	c := r.chains.Find(source)
-	switch {
-	case c == nil || c[Source].n == 0:
-		return 0
-	case r.all[c[Source].first].end[Target] == target:
-		return c[Source].first
-	case c[Source].n == 1:
+	list := r.List(source, Source)
+	if list == nil {
 		return 0
 	}
-	return r.pairs.Find(pairHash(source, target), func(l uint32) bool {
-		return r.all[l].end[Source] == source && r.all[l].end[Target] == target
-	})
+	if list.live > fewLinks {
+		return r.pairs.Find(pairHash(source, target), func(l uint32) bool { return r.all[l].end == [2]uint32{source, target} })
+	}
+	for entries, i := r.Entries(list), uint32(0); int(i) < len(entries); i++ {
+		if e := entries[i]; e.IsGap() {
+			i = e.Other - 1
+		} else if e.Other == target {
+			return e.Link
+		}
+	}
+	return 0
+}
+
+// index calls f, which is Insert or Remove, for a link that has just been added
+// or is about to be cut: for it alone, or for all that cross fewLinks with it.
+func (r *Relation) index(l uint32, f func(*container.HashIndex, uint32, uint32)) {
+	source := r.Slot(l, Source)
+	switch n := r.Count(source, Source); {
+	case n > fewLinks+1:
+		f(&r.pairs, pairHash(source, r.Slot(l, Target)), l)
+	case n == fewLinks+1:
+		for l := r.First(source, Source); l != 0; l = r.Next(l, Source) {
+			f(&r.pairs, pairHash(source, r.Slot(l, Target)), l)
+		}
+	}
 }
 
 // Value returns the address of a link's value.
@@ -58,15 +78,7 @@ func (r *Relation) SetValue(l uint32, src unsafe.Pointer) { r.layout.Copy(r.Valu
 // Add links two slots that are not linked, with the zero value.
 func (r *Relation) Add(source, target uint32) uint32 {
 	l := r.add(source, target)
-	// The index holds the links of the sources that have more than one.
-	switch c := r.chains.Find(source)[Source]; c.n {
-	case 1:
-	case 2:
-		r.pairs.Insert(pairHash(source, r.Slot(c.first, Target)), c.first)
-		fallthrough
-	default:
-		r.pairs.Insert(pairHash(source, target), l)
-	}
+	r.index(l, (*container.HashIndex).Insert)
 	for r.values.Len() <= int(l) {
 		r.SetValue(uint32(r.values.Append()), r.zero)
 	}
@@ -75,28 +87,16 @@ func (r *Relation) Add(source, target uint32) uint32 {
 
 // Cut removes a link. Its value stays until Recycle.
 func (r *Relation) Cut(l uint32) {
-	source := r.Slot(l, Source)
+	r.index(l, (*container.HashIndex).Remove)
 	r.cut(l)
-	switch c := r.chains.Find(source)[Source]; c.n {
-	case 0:
-	case 1:
-		r.pairs.Remove(pairHash(source, r.Slot(c.first, Target)), c.first)
-		fallthrough
-	default:
-		r.pairs.Remove(pairHash(source, r.Slot(l, Target)), l)
-	}
 }
 
 // Recycle is [Set.Recycle], and lets go of the values.
 func (r *Relation) Recycle() {
-	r.zeroValues(r.retired)
-	r.Set.Recycle()
-}
-
-func (r *Relation) zeroValues(links []uint32) {
-	for _, l := range links {
+	for _, l := range r.retired {
 		r.SetValue(l, r.zero)
 	}
+	r.Set.Recycle()
 }
 
 // Clear removes every link and keeps the memory.
@@ -117,10 +117,11 @@ func (r *Relation) Shrink() {
 	}
 }
 
-// CopyFrom gives r the links of src, which has the same type, and assigns their values.
+// CopyFrom gives r the links of src, which has the same type, and assigns
+// their values. Those that were cut are recycled.
 func (r *Relation) CopyFrom(src *Relation) {
 	r.copyFrom(&src.Set)
 	r.pairs.CopyFrom(&src.pairs)
 	r.values.CopyFrom(&src.values)
-	r.zeroValues(src.retired)
+	r.Recycle()
 }

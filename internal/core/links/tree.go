@@ -79,7 +79,7 @@ func (t *Tree) Clear() {
 	t.version++
 }
 
-// Shrink frees the memory that is not in use. No walk may be open.
+// Shrink frees the memory that is not in use. No link may be retired.
 func (t *Tree) Shrink() {
 	t.shrink()
 	n := len(t.parents)
@@ -89,9 +89,10 @@ func (t *Tree) Shrink() {
 	t.parents = container.Trimmed(t.parents[:n])
 }
 
-// CopyFrom gives t the links of src.
+// CopyFrom gives t the links of src, with those that were cut recycled.
 func (t *Tree) CopyFrom(src *Tree) {
 	t.copyFrom(&src.Set)
+	t.Recycle()
 	t.parents = append(t.parents[:0], src.parents...)
 	t.version++
 }
