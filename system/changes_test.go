@@ -241,3 +241,75 @@ func TestASystemFarBehindIsToldThatItMissedRemovals(t *testing.T) {
 		}
 	}
 }
+
+func TestChangesOfARawTypeByItsID(t *testing.T) {
+	g := newGame(t)
+	id, err := g.w.RegisterRaw("Mana", 1, registry.Tracked())
+	g.ok(err)
+	w := &watcher{t: t}
+	g.add(system.Spec{Name: "watch", Run: do(func(f *system.Frame) {
+		w.added, w.changed, w.removed = slices.Collect(f.Added(id)), slices.Collect(f.Changed(id)), slices.Collect(f.Removed(id))
+		if f.MissedRemovals(id) {
+			t.Error("removals were missed")
+		}
+	})})
+	a, b := g.w.Create(), g.w.Create()
+	g.ok(g.w.SetRaw(a, id, []byte{1}))
+	g.ok(g.w.SetRaw(b, id, []byte{1}))
+	g.ok(g.Update(0))
+	w.saw(list(a, b), list(a, b), nil)
+	g.ok(g.w.SetRaw(b, id, []byte{2}))
+	g.w.Destroy(a)
+	g.ok(g.Update(0))
+	w.saw(nil, list(b), list(a))
+}
+
+// A route's Clone leaves out its scratch space.
+type route struct{ Stops, scratch []int }
+
+func (r route) Clone() route { return route{Stops: slices.Clone(r.Stops)} }
+
+func TestWhatCloneLeavesOutIsNoChange(t *testing.T) {
+	g := newGame(t)
+	routes, err := registry.Register[route](g.w, "Route", registry.Compared())
+	g.ok(err)
+	e := g.w.Create()
+	routes.Add(e, route{[]int{1}, []int{2}})
+	var counts []int
+	g.add(system.Spec{Name: "watch", Run: do(func(f *system.Frame) {
+		counts = append(counts, len(slices.Collect(system.Changed[route](f))))
+	})})
+	for frame := range 4 {
+		if frame == 2 {
+			routes.Get(e).Stops[0]++
+		}
+		g.ok(g.Update(0))
+	}
+	equal(t, counts, []int{1, 0, 1, 0})
+}
+
+func TestChangesMarkedInAParallelLoopComeInOneOrder(t *testing.T) {
+	for _, workers := range []int{2, 8} {
+		g := newGame(t, system.WithWorkers(workers))
+		hp := g.trackHealth()
+		var all []registry.Entity
+		for range 10000 {
+			all = append(all, g.w.Create())
+			hp.Add(all[len(all)-1], Health{})
+			registry.Add(g.w, all[len(all)-1], Position{})
+		}
+		w := g.watch(system.Spec{Name: "watch", Phase: system.Render})
+		g.ok(g.Update(0))
+		w.saw(all, all, nil)
+		g.add(system.Spec{Name: "mark", Phase: system.AI, Reads: ids[Position](g.w), Writes: ids[Health](g.w), Run: do(func(f *system.Frame) {
+			view.Of[Position](g.w).Parallel(f.Workers, f.Commands, func(c view.Chunk[Position], _ *registry.Commands) {
+				for i := range c.Len() {
+					hp.MarkChanged(c.Entity(c.Len() - 1 - i))
+				}
+			})
+		})})
+		g.add(system.Spec{Name: "beside", Phase: system.AI, Writes: ids[Score](g.w)})
+		g.ok(g.Update(0))
+		w.saw(nil, all, nil)
+	}
+}

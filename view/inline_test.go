@@ -26,10 +26,11 @@ func TestFastPathsAreInlined(t *testing.T) {
 	run("build", "-o", program, "./testdata/inlined")
 
 	loop := []string{"close", "Next", "NextRows", "Open"}
-	call := regexp.MustCompile(`\sCALL (\S+)`)
+	call := regexp.MustCompile(`\sCALL ([^\t\n]+)`)
 	for function, allowed := range map[string][]string{
 		"rows": loop, "rows8": loop, "each": loop, "chunks": loop,
-		"get": {"Find"}, "getByType": {"findByKey"},
+		"get": {"Find"}, "getByType": {"findByKey"}, "has": {"hasAny"}, "hasByType": {"hasByKeyAny"},
+		"set": {"set"}, "resource": {"findResource"}, "viewGet": {"Find"}, "children": {"findDisplaced", "settle"},
 	} {
 		calls := 0
 		for _, m := range call.FindAllStringSubmatch(run("tool", "objdump", "-s", `^main\.`+function+"$", program), -1) {

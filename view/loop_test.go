@@ -282,3 +282,15 @@ func TestAChangeAtAnyPointOfALongRun(t *testing.T) {
 		})
 	}
 }
+
+func TestAChunkIsSafeToAskAfterResetAndShrink(t *testing.T) {
+	w := registry.NewWorld()
+	registry.NewBundle[struct{ T tally }](w).SpawnN(100000, struct{ T tally }{})
+	for c := range view.Of[tally](w).Chunks() {
+		w.Reset()
+		w.Shrink()
+		if e := c.Entity(c.Len() - 1); w.Alive(e) {
+			t.Errorf("the chunk gave the live entity %v", e)
+		}
+	}
+}

@@ -45,11 +45,36 @@ func get(c *registry.Component[a], e registry.Entity) *a { return c.Get(e) }
 //go:noinline
 func getByType(w *registry.World, e registry.Entity) *a { return registry.Get[a](w, e) }
 
+//go:noinline
+func has(c *registry.Component[a], e registry.Entity) bool { return c.Has(e) }
+
+//go:noinline
+func hasByType(w *registry.World, e registry.Entity) bool { return registry.Has[a](w, e) }
+
+//go:noinline
+func set(c *registry.Component[a], e registry.Entity) bool { return c.Set(e, a{X: 1}) }
+
+//go:noinline
+func resource(w *registry.World) *b { return registry.Resource[b](w) }
+
+//go:noinline
+func viewGet(v view.View2[a, b], e registry.Entity) (*a, *b, bool) { return v.Get(e) }
+
+//go:noinline
+func children(w *registry.World, e registry.Entity) (last registry.Entity) {
+	for child := range w.Children(e) {
+		last = child
+	}
+	return last
+}
+
 func main() {
 	w := registry.NewWorld()
 	rows(view.Of2[a, b](w))
 	each(view.Of2[a, b](w))
 	chunks(view.Of2[a, b](w))
 	e := rows8(view.Of8[a, b, int, int8, int16, int32, int64, uint](w))
-	println(get(registry.Type[a](w), e), getByType(w, e))
+	c := registry.Type[a](w)
+	p, _, _ := viewGet(view.Of2[a, b](w), e)
+	println(get(c, e), getByType(w, e), has(c, e), hasByType(w, e), set(c, e), resource(w), p, children(w, e).IsZero())
 }
