@@ -19,6 +19,7 @@ type block struct {
 	slots   [blockRows]uint32
 	offsets [blockRows]uint8 // These give each match's place among the candidates.
 	keep    [blockRows]uint8
+	union   union
 }
 
 // everyOffset is the offsets of candidates that have not been sifted.
@@ -78,6 +79,9 @@ func (c *Cursor) takeBlock() *block {
 }
 
 func (c *Cursor) releaseBlock() {
+	if len(c.block.union.slots) > 0 {
+		c.block.union.clear()
+	}
 	c.w.queries.blocks.give(c.block)
 	c.gathered = gathered{}
 }
@@ -124,7 +128,7 @@ func (c *Cursor) resumeBlock(done int) bool {
 func (c *Cursor) cutChunk() {
 	b, first := c.block, c.handed
 	slot, pos := b.slots[first], c.start+int(b.offsets[first])
-	if c.phase == linkSources {
+	if c.phase == linkSources || c.phase == unionMembers {
 		c.handOutOne(slot)
 		return
 	}

@@ -52,6 +52,7 @@ const (
 	incoming // These are the touched entities whose rows are in other tables.
 	sparseCells
 	linkSources
+	unionMembers
 	closed
 )
 

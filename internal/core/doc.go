@@ -30,9 +30,10 @@
 // # Loops
 //
 // A query has a plan (plan.go, backlog.go). A Cursor takes whole tables
-// (cursor.go) or looks for candidates (scan.go), which it may have to sift
-// (gather.go, block.go). rows.go has its protocol with a row loop. Links and
-// change lists have loops of their own, in walk.go and changereader.go.
+// (cursor.go) or looks for candidates (scan.go, union.go), which it may have to
+// sift (gather.go, passes.go, block.go). rows.go has its protocol with a row loop.
+// Links and change lists have loops of their own, in walk.go and changereader.go.
+// A question about one entity needs no loop: see get.go and keytable.go.
 //
 // docs/architecture.md has a glossary, and the steps to add a kind of state.
 package core

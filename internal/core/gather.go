@@ -66,6 +66,8 @@ func (c *Cursor) implies(clause []literal) bool {
 			if l.typ == c.driver && (l.op == Column || l.op == With) {
 				return true
 			}
+		case unionMembers:
+			return c.seen == c.began && l == &c.plan.union[0]
 		default:
 			if l.op == LinkedTo && l.target == c.plan.link.target {
 				return true

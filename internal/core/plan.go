@@ -19,6 +19,7 @@ type plan struct {
 	clauses    [][]literal // An entity matches if a literal of each clause holds.
 	rowClauses [][]literal // These are the clauses that a table alone may not decide.
 	drivers    []*Type     // Every match has these sparse types.
+	union      []literal   // Every match is in one of this clause's sparse sets.
 	link       *literal    // Every match has this link.
 	tabular    bool        // Some column is in the tables.
 	// firstTabular is the first column in the tables that every match has, or -1.
@@ -140,6 +141,8 @@ func (q *query) newPlan() *plan {
 		}
 		p.rowClauses = append(p.rowClauses, clause)
 		switch l := &clause[0]; {
+		case isUnion(clause):
+			p.union = clause
 		case len(clause) > 1:
 		case l.op == Column || l.op == With:
 			p.drivers = append(p.drivers, l.typ)

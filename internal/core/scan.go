@@ -29,6 +29,13 @@ func (c *Cursor) choosePhase() {
 			smallest = t
 		}
 	}
+	if p.union != nil {
+		if n := members(p.union); (smallest == nil || n < smallest.set.Len()) && p.hasRows(w, unionShare*n) {
+			c.phase = unionMembers
+			c.takeBlock().union.fill(w, p.union)
+			return
+		}
+	}
 	if t := smallest; t != nil && (len(p.clauses) == len(p.rowClauses) || p.hasRows(w, t.set.Len())) {
 		c.phase, c.driver, c.end = sparseCells, t, t.set.Cells()
 		return
@@ -65,6 +72,8 @@ func (c *Cursor) search() bool {
 		found = c.nextCells()
 	case linkSources:
 		found = c.nextSources()
+	case unionMembers:
+		found = c.nextMembers()
 	default:
 		found = c.phase == tableRows && c.nextTableRows() || c.phase == wholeTables && c.nextWholeTable() || c.nextIncoming()
 	}
