@@ -20,8 +20,8 @@ type plan struct {
 }
 
 // A stage is a system that runs alone, or a group. It reports whether it called
-// any Run. The clock holds the time if nothing has taken any since it was read,
-// and else 0.
+// any Run. The clock holds the time at which the last Run ended, or 0 if
+// commands or other work have come after it.
 type stage interface {
 	run(b *beat, clock *time.Duration) (ran bool, err error)
 }

@@ -10,7 +10,8 @@ import "github.com/muster/muster/internal/core/links"
 // a loop that leaves early has not paid for rows that it never saw.
 const firstWindow = 16
 
-// choosePhase picks the shortest list of candidates that holds every match.
+// choosePhase picks a list of candidates that holds every match: the links to a
+// target if there is one, and otherwise the shortest.
 func (c *Cursor) choosePhase() {
 	w, p := c.w, c.plan
 	if !p.plain {
@@ -217,7 +218,8 @@ func (c *Cursor) nextSources() bool {
 			*element(b.slots[:], n), *element(b.offsets[:], n) = e.Other, uint8(i)
 			n += count(!e.IsGap())
 		}
-		if c.pos, c.window = first+most, 4*most; c.gather(sieve{b, b.slots[:n], &b.offsets}, first) {
+		// Seek passes a run of gaps in one step only from its start.
+		if c.pos, c.window = first+int(b.offsets[n-1])+1, 4*most; c.gather(sieve{b, b.slots[:n], &b.offsets}, first) {
 			return true
 		}
 	}

@@ -2,7 +2,8 @@ package core
 
 // Invariant for unsafe: a Pointer that travels with a Type is nil or the
 // address of a value of that Type's Go type. Other files hold and convert
-// Pointers under the same rule, and leave the arithmetic to this one.
+// Pointers under the same rule, and leave the arithmetic to this one. Only
+// passes.go computes addresses itself, as numbers for a block.
 
 import (
 	"reflect"

@@ -47,6 +47,8 @@ func TestRelationAgainstASlice(t *testing.T) {
 			if r.Recycle(); n < 10 {
 				r.Shrink()
 			}
+		case n < 34:
+			r.compact()
 		case n < 40:
 			spare.CopyFrom(r)
 			r, spare = spare, r
@@ -123,5 +125,37 @@ func TestAWalkPassesCutLinksAndStopsBeforeNewOnes(t *testing.T) {
 	}
 	if r.Cut(d); r.Seek(list, 0, end) < end {
 		t.Error("the walk met a link that was cut, or a new one")
+	}
+}
+
+func TestRegroupingTheSameChildrenNeedsNoMoreMemory(t *testing.T) {
+	const n = 1024
+	r, tree, room := rand.New(rand.NewPCG(1, 3)), new(Tree), 0
+	for round := range 40 {
+		parents := make([]uint32, n)
+		for i := range parents {
+			child := uint32(i + 1)
+			if round > 0 {
+				tree.Detach(child)
+				tree.Recycle()
+			}
+			parents[i] = n + 1 + r.Uint32N(n>>(round%11))
+			tree.Attach(child, parents[i])
+		}
+		if round == 0 {
+			room = cap(tree.pool.entries)
+		} else if cap(tree.pool.entries) != room {
+			t.Fatalf("round %d grew the pool from %d entries to %d", round, room, cap(tree.pool.entries))
+		}
+		next := map[uint32]uint32{}
+		for i, parent := range parents {
+			if next[parent] == 0 {
+				next[parent] = tree.First(parent, Target)
+			}
+			if tree.Slot(next[parent], Source) != uint32(i+1) {
+				t.Fatalf("round %d: child %d is not in its place under %d", round, i+1, parent)
+			}
+			next[parent] = tree.Next(next[parent], Target)
+		}
 	}
 }

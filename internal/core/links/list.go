@@ -26,7 +26,7 @@ func (l *List) Len() uint32 { return l.length }
 //
 // In a gap, Other is a later position before which there are only gaps. In the
 // first of a run of gaps it is the end of the run, and in the last, Link holds
-// the start of the run beside gapBit. So a run is passed in one step.
+// the start of the run beside gapBit. So from its start a run is passed in one step.
 type Entry struct{ Other, Link uint32 }
 
 const gapBit = 1 << 31
@@ -59,26 +59,21 @@ func (p *pool) take(n uint32) uint32 {
 	return uint32(start)
 }
 
+// hasRoom reports whether take would find a block for n entries without growing.
+func (p *pool) hasRoom(n uint32) bool {
+	class := sizeClass(n)
+	return p.spare[class] != 0 || cap(p.entries)-len(p.entries) >= 1<<class
+}
+
+// reserve makes room for n entries in all.
+func (p *pool) reserve(n int) { p.entries = slices.Grow(p.entries, max(n-len(p.entries), 0)) }
+
 // give frees the block of a List, unless it has none.
 func (p *pool) give(l List) {
 	if l.length > 0 {
 		class := sizeClass(l.length)
 		p.entries[l.start].Other, p.spare[class] = p.spare[class], l.start+1
 	}
-}
-
-// append adds an entry to a List, and returns its position.
-func (p *pool) append(l *List, e Entry) uint32 {
-	n := l.length
-	if n&(n-1) == 0 {
-		start := p.take(n + 1)
-		copy(p.entries[start:], p.of(l))
-		p.give(*l)
-		l.start = start
-	}
-	p.entries[l.start+n] = e
-	l.length, l.live = n+1, l.live+1
-	return n
 }
 
 // cut makes a gap at a position, and joins it to those on either side.

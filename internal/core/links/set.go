@@ -117,13 +117,29 @@ func (s *Set) add(source, target uint32) uint32 {
 	}
 	for len(s.all) <= int(l) {
 		s.all = append(s.all, link{})
+		s.pool.reserve(entriesPerLink * len(s.all))
 	}
 	s.made++
 	k := &s.all[l]
 	k.end[Source], k.end[Target], k.serial = source, target, s.made
-	k.position[Source] = s.pool.append(s.lists[Source].At(source), Entry{target, l})
-	k.position[Target] = s.pool.append(s.lists[Target].At(target), Entry{source, l})
+	k.position[Source] = s.append(s.lists[Source].At(source), Entry{target, l})
+	k.position[Target] = s.append(s.lists[Target].At(target), Entry{source, l})
 	return l
+}
+
+// append adds an entry to a List, and returns its position.
+func (s *Set) append(l *List, e Entry) uint32 {
+	p, n := &s.pool, l.length
+	if n&(n-1) == 0 {
+		s.makeRoom(n + 1)
+		start := p.take(n + 1)
+		copy(p.entries[start:], p.of(l))
+		p.give(*l)
+		l.start = start
+	}
+	p.entries[l.start+n] = e
+	l.length, l.live = n+1, l.live+1
+	return n
 }
 
 // cut takes a link out of its Lists and retires it.
@@ -145,6 +161,9 @@ func (s *Set) Recycle() {
 	for _, l := range s.retired {
 		for end := range s.lists {
 			if list := s.lists[end].Find(s.all[l].end[end]); list.live <= list.length/2 {
+				if list.live > 0 {
+					s.makeRoom(list.live)
+				}
 				old := *list
 				*list = s.packed(&s.pool, &s.pool, old, end)
 				s.pool.give(old)
@@ -175,9 +194,7 @@ func (s *Set) reserve(n, slots int) {
 	for end := range s.lists {
 		s.lists[end].Reserve(slots)
 	}
-	// A link has an entry at its source. At its target, a List's block is under
-	// twice its length, and the blocks that it outgrew are as much again.
-	s.pool.entries = slices.Grow(s.pool.entries, max(5*n-len(s.pool.entries), 0))
+	s.pool.reserve(entriesPerLink * (n + 1))
 	s.all = slices.Grow(s.all, max(n+1-len(s.all), 0))
 	s.free = slices.Grow(s.free, max(n-len(s.free), 0))
 	s.retired = slices.Grow(s.retired, max(n-len(s.retired), 0))
