@@ -14,7 +14,7 @@ import (
 
 // A group is one table of results.
 type group struct {
-	name string
+	name, about string
 	// The yardstick is what the workloads' Plain trials do.
 	yardstick string
 	sizes     []int
@@ -28,10 +28,10 @@ type row struct {
 }
 
 var groups = []group{
-	{"frames", "plain slices", []int{256, 16_000, 256_000}, frameRows()},
-	{"suite", "plain slices", []int{1 << 10, 1 << 14, 1 << 20}, rows(slices.Concat(suite.Single, suite.Bulk))},
-	{"calls", "Get by handle", []int{16_000}, rows(calls.Workloads())},
-	{"scatter", "a loop by index", []int{16_000, 256_000}, rows(scatter.Workloads())},
+	{"frames", "whole frames of four games", "plain slices", []int{256, 16_000, 256_000}, frameRows()},
+	{"suite", "the workloads of go-ecs-benchmarks", "plain slices", []int{1 << 10, 1 << 14, 1 << 20}, rows(slices.Concat(suite.Single, suite.Bulk))},
+	{"calls", "each call that a frame makes for an entity", "Get by handle", []int{16_000}, rows(calls.Workloads())},
+	{"scatter", "loops through sparse sets and links, which the given share of entities has", "a loop by hand", []int{16_000, 256_000}, rows(scatter.Workloads())},
 }
 
 func groupNames() string {

@@ -19,6 +19,7 @@ import (
 type options struct {
 	groups, sizes, only string
 	rounds              int
+	args                []string
 }
 
 func main() {
@@ -27,14 +28,32 @@ func main() {
 	flag.StringVar(&o.sizes, "entities", "", "the numbers of entities, separated by commas (default: each group's own)")
 	flag.IntVar(&o.rounds, "rounds", 11, "how many times to take each measurement")
 	flag.StringVar(&o.only, "only", "", "run only the workloads whose name contains this `text`")
+	flag.Usage = usage
 	flag.Parse()
+	o.args = flag.Args()
 	if err := run(os.Stdout, o); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
 }
 
+func usage() {
+	fmt.Fprint(os.Stderr, `Each column is headed by the number of entities in the World. A cell gives the
+time divided by that number, and in brackets the time as a multiple of the yardstick's.
+
+Groups:
+`)
+	for _, g := range groups {
+		fmt.Fprintf(os.Stderr, "  %-8s %s\n", g.name, g.about)
+	}
+	fmt.Fprintln(os.Stderr, "\nFlags:")
+	flag.PrintDefaults()
+}
+
 func run(out io.Writer, o options) error {
+	if len(o.args) > 0 {
+		return fmt.Errorf("%q is not a flag; groups are chosen with -groups", o.args[0])
+	}
 	if o.rounds < 1 {
 		return fmt.Errorf("-rounds: %d is less than 1", o.rounds)
 	}
@@ -61,7 +80,9 @@ func choose(o options) ([]group, error) {
 			return nil, fmt.Errorf("-groups: %q is not one of %s", name, groupNames())
 		}
 		g := groups[i]
-		g.rows = slices.DeleteFunc(slices.Clone(g.rows), func(r row) bool { return !strings.Contains(r.Name, o.only) })
+		g.rows = slices.DeleteFunc(slices.Clone(g.rows), func(r row) bool {
+			return !strings.Contains(strings.ToLower(r.Name), strings.ToLower(o.only))
+		})
 		if sizes != nil {
 			g.sizes = sizes
 		}

@@ -20,7 +20,7 @@ func TestEveryWorkloadRuns(t *testing.T) {
 
 func TestOnlyLeavesOutGroupsWithNoMatch(t *testing.T) {
 	var out strings.Builder
-	if err := run(&out, options{groups: "suite,frames", sizes: "10", rounds: 1, only: "small"}); err != nil {
+	if err := run(&out, options{groups: "suite,frames", sizes: "10", rounds: 1, only: "Small"}); err != nil {
 		t.Fatal(err)
 	}
 	lines := strings.Split(strings.TrimSpace(out.String()), "\n")
@@ -31,10 +31,11 @@ func TestOnlyLeavesOutGroupsWithNoMatch(t *testing.T) {
 
 func TestBadFlagsAreNamed(t *testing.T) {
 	for flag, o := range map[string]options{
-		"-entities": {groups: "suite", sizes: "10,x", rounds: 1},
-		"-rounds":   {groups: "suite", sizes: "10"},
-		"-only":     {groups: "suite", sizes: "10", rounds: 1, only: "nothing like it"},
-		"-groups":   {groups: "suite,x", sizes: "10", rounds: 1},
+		"-entities":               {groups: "suite", sizes: "10,x", rounds: 1},
+		`"scatter" is not a flag`: {groups: "suite", sizes: "10", rounds: 1, args: []string{"scatter"}},
+		"-rounds":                 {groups: "suite", sizes: "10"},
+		"-only":                   {groups: "suite", sizes: "10", rounds: 1, only: "nothing like it"},
+		"-groups":                 {groups: "suite,x", sizes: "10", rounds: 1},
 	} {
 		if err := run(io.Discard, o); err == nil || !strings.HasPrefix(err.Error(), flag) {
 			t.Errorf("a bad %s gives %v", flag, err)

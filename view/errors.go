@@ -8,8 +8,3 @@ var (
 	ErrNone = errors.New("muster: Single: no entity matches the view")
 	ErrMany = errors.New("muster: Single: more than one entity matches the view")
 )
-
-var (
-	errOptionalType    = errors.New("muster: Optional names a type that is not one of the view's components")
-	errOptionalInAnyOf = errors.New("muster: Optional cannot be inside AnyOf")
-)

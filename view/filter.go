@@ -1,6 +1,8 @@
 package view
 
 import (
+	"fmt"
+
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/registry"
 )
@@ -41,7 +43,7 @@ func LinkedTo[T any](target registry.Entity) Filter {
 }
 
 // selectFrom changes nothing that a reader can see, and allocates only the
-// first time that a World meets these columns and filters.
+// first time that a World meets these columns and filters, or for a second LinkedTo.
 func selectFrom(w *registry.World, filters []Filter, columns ...core.Key) core.Selection {
 	var few [4]core.Term
 	var target core.ID
@@ -87,7 +89,7 @@ func makeOptional(columns []core.Term, key core.Key) {
 		}
 	}
 	if !found {
-		panic(errOptionalType)
+		panic(fmt.Errorf("muster: Optional names %v, which is not one of the view's components", key.GoType()))
 	}
 }
 
@@ -97,7 +99,7 @@ func (f *Filter) flatten(terms []core.Term, targets []core.ID, or bool) ([]core.
 	case 0:
 		return terms, targets
 	case core.Optional:
-		panic(errOptionalInAnyOf)
+		panic(fmt.Errorf("muster: Optional[%v] cannot be inside AnyOf", f.key.GoType()))
 	case core.LinkedTo:
 		targets = append(targets, f.target)
 	}

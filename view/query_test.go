@@ -158,9 +158,9 @@ func TestEightComponents(t *testing.T) {
 func TestMisuseIsNamed(t *testing.T) {
 	w := registry.NewWorld()
 	for want, f := range map[string]func(){
-		"not one of the view's": func() { view.Of[number](w, view.Optional[weight]()) },
-		"inside AnyOf":          func() { view.Of[number](w, view.AnyOf(view.Optional[number]())) },
-		"zero view":             func() { view.View[number]{}.Count() },
+		"weight, which is not one of the view's": func() { view.Of[number](w, view.Optional[weight]()) },
+		"number] cannot be inside AnyOf":         func() { view.Of[number](w, view.AnyOf(view.Optional[number]())) },
+		"zero view":                              func() { view.View[number]{}.Count() },
 	} {
 		if got := panicText(f); !strings.Contains(got, want) {
 			t.Errorf("the panic %q does not say %q", got, want)

@@ -69,6 +69,13 @@ func KeyFor[T any]() Key {
 // KeyOfElem returns the Key of T, given a *T.
 func KeyOfElem(p any) Key { return *(*Key)(Pointer(&p)) }
 
+// GoType returns the type that k identifies.
+func (k Key) GoType() reflect.Type {
+	var p any
+	*(*Key)(Pointer(&p)) = k
+	return reflect.TypeOf(p).Elem()
+}
+
 func keyOf(t reflect.Type) Key {
 	pointer := reflect.PointerTo(t)
 	return (*[2]Key)(Pointer(&pointer))[1]
