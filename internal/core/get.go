@@ -21,6 +21,8 @@ func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 				return
 			}
 			table = w.entities.At(id.Home()).Table()
+		} else if w != nil && w.deadUnlessAtHome() {
+			return
 		}
 		switch {
 		case table-1 < t.decided:
@@ -48,6 +50,8 @@ func (w *World) GetByKey(key Key, id ID, size uintptr) (p Pointer) {
 			} else if c.key == 0 {
 				return
 			}
+		} else if w.deadUnlessAtHome() {
+			return
 		}
 		switch {
 		case table-1 < t.decided:
@@ -59,6 +63,9 @@ func (w *World) GetByKey(key Key, id ID, size uintptr) (p Pointer) {
 	})
 	return p
 }
+
+// deadUnlessAtHome reports whether an id that is not at home needs no further look.
+func (w *World) deadUnlessAtHome() bool { return !w.entities.HasDisplaced() && w.types.watcher == nil }
 
 // unknownType has no fast path, and is never written.
 var unknownType Type
@@ -170,6 +177,8 @@ func (w *World) HasByKey(key Key, id ID) (has bool) {
 			} else if c.key == 0 {
 				return
 			}
+		} else if w.deadUnlessAtHome() {
+			return
 		}
 		switch {
 		case table-1 < t.decided:
