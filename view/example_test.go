@@ -51,6 +51,7 @@ func ExampleView2_Chunks() {
 	w := field()
 	for c := range view.Of2[Position, Velocity](w).Chunks() {
 		pos, vel := c.Get()
+		vel = vel[:len(pos)] // spares a bounds check on each row
 		for i := range pos {
 			pos[i].X += vel[i].X
 		}

@@ -167,6 +167,7 @@ func chunks(w *registry.World) Trial {
 func moveChunks(v view.View2[Position, Velocity]) {
 	for c := range v.Chunks() {
 		pos, vel := c.Get()
+		vel = vel[:len(pos)]
 		for i := range pos {
 			pos[i].X += vel[i].X
 			pos[i].Y += vel[i].Y
