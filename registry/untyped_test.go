@@ -11,7 +11,7 @@ func TestDiscardValue(t *testing.T) {
 		d, id, e := watchHealth(w), registry.Type[health](w).ID(), w.Create()
 		ok(t, w.SetValue(e, id, health{3}))
 		likes := registry.RelationOf[struct{ Much int }](w)
-		likes.Link(e, w.Create(), struct{ Much int }{})
+		ok(t, likes.Link(e, w.Create(), struct{ Much int }{}))
 		equal(t, "discarding a relation", w.DiscardValue(e, likes.ID()), false)
 		equal(t, "discarding an unknown type", w.DiscardValue(e, 999), false)
 		equal(t, "discarding", w.DiscardValue(e, id), true)
