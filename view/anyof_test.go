@@ -1,7 +1,9 @@
 package view_test
 
 import (
+	"errors"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/muster/muster/registry"
@@ -128,5 +130,54 @@ func TestAnyOfRareSparseTypesWhileTheyChange(t *testing.T) {
 		for _, changes := range []int{0, 1, 8} {
 			s.loop(changes)
 		}
+	}
+}
+
+// fewAmongMany returns a World of 20,000 entities, of which the listed ones are
+// wet and the one after each of those is stunned.
+func fewAmongMany(t *testing.T, places ...int) (view.View[number], []registry.Entity) {
+	w := registry.NewWorld()
+	wets, err1 := registry.Register[wet](w, "Wet", registry.Sparse())
+	stuns, err2 := registry.Register[stunned](w, "Stunned", registry.Sparse())
+	if err := errors.Join(err1, err2); err != nil {
+		t.Fatal(err)
+	}
+	all := make([]registry.Entity, 20000)
+	for i := range all {
+		all[i] = w.Create()
+		registry.Add(w, all[i], number{})
+	}
+	var members []registry.Entity
+	for _, i := range places {
+		wets.Add(all[i], wet{})
+		stuns.Add(all[i+1], stunned{})
+		members = append(members, all[i], all[i+1])
+	}
+	return view.Of[number](w, view.AnyOf(view.With[wet](), view.With[stunned]())), members
+}
+
+func TestAnyOfVeryRareTypesAgainAndAgain(t *testing.T) {
+	v, members := fewAmongMany(t, 7, 9000, 19000)
+	for range 3 {
+		got := slices.Collect(v.Entities())
+		if len(got) != len(members) || slices.ContainsFunc(members, func(e registry.Entity) bool { return !slices.Contains(got, e) }) {
+			t.Fatalf("got %v, want %v", got, members)
+		}
+		if _, _, err := v.Single(); !errors.Is(err, view.ErrMany) {
+			t.Fatalf("Single gave %v", err)
+		}
+	}
+}
+
+func TestAnyOfGivesNeighboursInOneChunk(t *testing.T) {
+	v, members := fewAmongMany(t, 100, 101, 102, 103)
+	var sizes []int
+	for c := range v.Chunks() {
+		if sizes = append(sizes, c.Len()); c.Entity(c.Len()-1) != members[len(members)-1] {
+			t.Error("the chunk does not end with the last member")
+		}
+	}
+	if !slices.Equal(sizes, []int{5}) {
+		t.Errorf("the chunks have %v rows", sizes)
 	}
 }

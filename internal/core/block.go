@@ -128,7 +128,8 @@ func (c *Cursor) resumeBlock(done int) bool {
 func (c *Cursor) cutChunk() {
 	b, first := c.block, c.handed
 	slot, pos := b.slots[first], c.start+int(b.offsets[first])
-	if c.phase == linkSources || c.phase == unionMembers {
+	r := c.w.entities.At(slot)
+	if c.copiesSlots() && r.Table() == 0 {
 		c.handOutOne(slot)
 		return
 	}
@@ -142,12 +143,18 @@ func (c *Cursor) cutChunk() {
 	for c.N = 1; c.N < most && c.follows(first, c.N); {
 		c.N++
 	}
-	if c.phase == sparseCells {
+	switch {
+	case c.phase == sparseCells:
 		c.keys, c.origin = firstKey(c.driver.set.Keys(pos)), inSparseSet
-	} else {
+	case c.copiesSlots():
+		c.keys, c.origin = firstKey(c.w.tables.all[r.Table()].Keys()[r.Row:]), inTable
+	default:
 		c.keys, c.origin = firstKey(c.table.Keys()[pos:]), inTable
 	}
 }
+
+// copiesSlots reports whether the candidates are no table's or set's own keys.
+func (c *Cursor) copiesSlots() bool { return c.phase == linkSources || c.phase == unionMembers }
 
 // follows reports whether a match lies n rows after the first in every way.
 func (c *Cursor) follows(first, n int) bool {
@@ -160,9 +167,9 @@ func (c *Cursor) follows(first, n int) bool {
 			return false
 		}
 	}
-	if c.phase == tableRows || !c.latestPlan.tabular {
+	if c.phase == tableRows || c.phase == sparseCells && !c.latestPlan.tabular {
 		return true
 	}
-	table := c.w.entities.At(b.slots[first]).Table()
-	return table != 0 && table == c.w.entities.At(b.slots[first+n]).Table()
+	from, to := c.w.entities.At(b.slots[first]), c.w.entities.At(b.slots[first+n])
+	return from.Table() != 0 && from.Table() == to.Table() && (c.phase == sparseCells || to.Row == from.Row+uint32(n))
 }

@@ -21,7 +21,8 @@ type Cursor struct {
 	seen    uint64 // This was the World's version when the Run was handed out.
 	hold    Hold
 	phase   phase
-	columns int // It points the Run at this many of the plan's columns.
+	brief   bool // The caller wants no more than two entities.
+	columns int  // It points the Run at this many of the plan's columns.
 	sel     Selection
 	plan    *plan // This gives the candidates, for the whole loop.
 

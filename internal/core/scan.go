@@ -7,7 +7,7 @@ import "github.com/muster/muster/internal/core/links"
 // they stand. Otherwise gather.go sifts them.
 
 // firstWindow bounds the candidates for the first Run. Later ones have more, so
-// a loop that leaves early has not paid for rows that it never saw.
+// a loop that leaves early has not paid to sift rows that it never saw.
 const firstWindow = 16
 
 // choosePhase picks a list of candidates that holds every match: the links to a
@@ -31,9 +31,9 @@ func (c *Cursor) choosePhase() {
 		}
 	}
 	if p.union != nil {
-		if n := members(p.union); (smallest == nil || n < smallest.set.Len()) && p.hasRows(w, unionShare*n) {
+		if n := members(p.union); (smallest == nil || n < smallest.set.Len()) && p.hasRows(w, c.unionCost(n)) {
 			c.phase = unionMembers
-			c.takeBlock().union.fill(w, p.union)
+			c.takeBlock().union.fill(w, p.union, n)
 			return
 		}
 	}

@@ -81,7 +81,7 @@ func (s Selection) Only() (first ID, n int) {
 		}
 		return first, min(n, 2)
 	}
-	var c Cursor
+	c := Cursor{brief: true}
 	for c.OpenIDs(s); n < 2 && c.nextBatch(); n += c.N {
 		if n == 0 {
 			first = c.w.KeyID(c.keys, 0)

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"math"
 	"slices"
 
 	"github.com/muster/muster/internal/entity"
@@ -18,8 +19,16 @@ type union struct {
 	seen           []uint64 // It has a bit for each of the distinct slots.
 }
 
-// unionShare is how many rows of a table are sifted in the time of one member.
-const unionShare = 3
+// unionCost returns how many rows the tables must have for a union of n members
+// to be the quicker way. A member costs as much as sifting three rows. But among
+// many members, sifting finds the first two sooner than they can all be copied.
+func (c *Cursor) unionCost(n int) int {
+	if c.brief {
+		n = min(n, 1<<15)
+		return n * max(3, n/16)
+	}
+	return 3 * min(n, math.MaxInt/3)
+}
 
 // isUnion reports whether a clause holds for the members of some sparse sets alone.
 func isUnion(clause []literal) bool {
@@ -38,7 +47,9 @@ func members(clause []literal) (n int) {
 	return n
 }
 
-func (u *union) fill(w *World, clause []literal) {
+// fill copies the n members of a clause's sets.
+func (u *union) fill(w *World, clause []literal, n int) {
+	u.slots = slices.Grow(u.slots, n)
 	for i := range clause {
 		for l, cell := &clause[i], 0; l.sparse && cell < l.typ.set.Cells(); {
 			keys := l.typ.set.Keys(cell)
