@@ -21,8 +21,6 @@ func (t *Type) Get(id ID, size uintptr) (p Pointer) {
 				return
 			}
 			table = w.entities.At(id.Home()).Table()
-		} else if w != nil && w.deadUnlessAtHome() {
-			return
 		}
 		switch {
 		case table-1 < t.decided:
