@@ -226,24 +226,13 @@ func TestSnapshotsShareNoSliceOrMap(t *testing.T) {
 	})
 }
 
-type brittle struct{ Breaks *bool }
-
-var errBrittle = errors.New("brittle")
-
-func (b brittle) Clone() brittle {
-	if *b.Breaks {
-		panic(errBrittle)
-	}
-	return b
-}
-
 func TestAPanicInCloneLeavesNoHookForALaterCall(t *testing.T) {
 	w, breaks := registry.NewWorld(), true
 	e := w.Create()
 	registry.Add(w, e, health{1})
-	registry.Add(w, e, brittle{&breaks})
+	registry.Add(w, e, fragile{&breaks})
 	d := watchHealth(w)
-	wantError(t, caught(func() { w.Clone(e) }), errBrittle)
+	wantError(t, caught(func() { w.Clone(e) }), errFragile)
 	*d = nil
 	registry.Add(w, w.Create(), health{2})
 	d.want(t, "+2")
