@@ -114,6 +114,10 @@ func (g *game) component(t *core.Type, p core.Pointer) component {
 	trait(t.GoType().Size() == 0, "tag")
 	trait(t.IsSparse(), "sparse")
 	trait(t.IsTracked(), "tracked")
+	trait(t.IsIndexed(), "indexed")
+	for _, other := range t.Required() {
+		trait(true, "requires "+typeName(other))
+	}
 	trait(t.IsRaw(), "raw")
 	trait(t.Name() == "", "not registered")
 	return c

@@ -20,7 +20,7 @@ func (c *compiler) bindComponents(n *node) *recipe {
 		return s
 	}
 	if n.base != nil {
-		s.parts = slices.Clone(n.base.recipe.parts)
+		s.parts = slices.Clone(n.base.recipe.parts[:n.base.written])
 	}
 	name := nameType(c.world)
 	named := part{name, reflect.ValueOf(new(registry.Name(n.Name.Text))).Elem()}
@@ -55,6 +55,8 @@ func (c *compiler) bindComponents(n *node) *recipe {
 		}
 		s.put(p)
 	}
+	n.written = len(s.parts)
+	s.addRequired()
 	return s
 }
 

@@ -26,6 +26,7 @@ var errTooMany = errors.New("one spawn would make more entities than the limit o
 type node struct {
 	*source
 	recipe   *recipe   // the prefab's own entity
+	written  int       // how many of its parts come from a line; the rest are required by those
 	base     *node     // or nil
 	children []*recipe // one for each of its own child lines; the base's come first
 	uses     []*node   // the base and the children's prefabs

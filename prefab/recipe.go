@@ -33,6 +33,17 @@ func (s *recipe) put(p part) {
 	}
 }
 
+// addRequired adds the default of each type that the parts require and lack.
+func (s *recipe) addRequired() {
+	for _, p := range s.parts {
+		for _, t := range p.core.Required() {
+			if s.index(registry.TypeID(t.ID())) < 0 {
+				s.parts = append(s.parts, part{typeOf(t), t.Default()})
+			}
+		}
+	}
+}
+
 // template returns the template of s.
 func (b *binding) template(s *recipe) *core.Template {
 	if s.template == nil {

@@ -89,7 +89,7 @@ func (c *Component[T]) Get(e Entity) *T { return (*T)(c.typ.Get(core.ID(e), core
 func (c *Component[T]) Has(e Entity) bool { return c.typ.Has(core.ID(e)) }
 
 // MarkChanged records that the component of e was written through a pointer,
-// for a type that is [Tracked]. It reports whether e has the component.
+// for a type that is [Tracked] or has an [Index]. It reports whether e has the component.
 func (c *Component[T]) MarkChanged(e Entity) bool { return c.typ.MarkChanged(core.ID(e)) }
 
 // OnAdd arranges for f to run whenever an entity gains the component, by any
@@ -146,7 +146,7 @@ func Has[T any](w *World, e Entity) bool {
 }
 
 // MarkChanged records that a component of e was written through a pointer, for
-// a type that is [Tracked]. It reports whether e has the component.
+// a type that is [Tracked] or has an [Index]. It reports whether e has the component.
 func MarkChanged[T any](w *World, e Entity) bool {
 	c := known[T](w)
 	return c != nil && c.MarkChanged(e)

@@ -1,7 +1,11 @@
 package registry_test
 
 import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding"
 	"encoding/json"
+	"log/slog"
 	"math/rand/v2"
 	"testing"
 
@@ -160,4 +164,37 @@ func TestCloneSharesNoSliceOrMap(t *testing.T) {
 		equal(t, "Parent", w.Parent(twin), parent)
 		equal(t, "Len", w.Len(), 4)
 	})
+}
+
+var _ interface {
+	encoding.TextAppender
+	encoding.BinaryAppender
+	driver.Valuer
+	sql.Scanner
+	slog.LogValuer
+} = new(registry.Entity)
+
+func TestAnEntityFitsGosConventions(t *testing.T) {
+	e := registry.NewWorld().Create()
+	u := e.UUID()
+	text, _ := e.AppendText([]byte("id="))
+	data, _ := e.AppendBinary([]byte{7})
+	equal(t, "text", string(text), "id="+e.String())
+	equal(t, "bytes", string(data), "\a"+string(u[:]))
+	equal(t, "in a log", e.LogValue().String(), e.String())
+
+	value, _ := e.Value()
+	for _, src := range []any{value, u[:], []byte(e.String()), "{" + e.String() + "}", "urn:uuid:" + e.String()} {
+		var got registry.Entity
+		ok(t, got.Scan(src))
+		equal(t, "scanned", got, e)
+	}
+	for _, src := range []any{5, "", "x" + e.String() + "y", " " + e.String() + "\n", "{" + e.String() + ")", u[:15]} {
+		got := e
+		wantError(t, got.Scan(src), nil, "entity")
+		equal(t, "after an error", got, e)
+	}
+	null, _ := registry.Entity{}.Value()
+	ok(t, e.Scan(null))
+	equal(t, "NULL", null == nil && e.IsZero(), true)
 }

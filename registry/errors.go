@@ -12,7 +12,8 @@ var (
 	ErrMissing = core.ErrMissing
 	// ErrCycle is a parent that is the child itself, or one of its descendants.
 	ErrCycle = core.ErrCycle
-	// ErrFull is an entity past the limit set by [WithMaxEntities].
+	// ErrFull is an entity past the limit set by [WithMaxEntities], or a function
+	// past a Scheduler's limit for Post.
 	ErrFull = core.ErrFull
 	// ErrShared is a structural change made directly from parallel code.
 	ErrShared = core.ErrShared

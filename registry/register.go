@@ -39,6 +39,13 @@ func Alias(name string) TypeOption {
 	return func(r *core.Registration) { r.Aliases = append(r.Aliases, name) }
 }
 
+// Require makes a component bring T with it: whenever an entity gains the
+// component and lacks T, it gets T's default too, and whatever T requires. They
+// are in place before the first OnAdd hook. T can be removed afterwards.
+func Require[T any]() TypeOption {
+	return func(r *core.Registration) { r.Requires = append(r.Requires, reflect.TypeFor[T]()) }
+}
+
 func registration(name string, opts []TypeOption) core.Registration {
 	r := core.Registration{Name: name}
 	for _, opt := range opts {
@@ -54,6 +61,12 @@ func registration(name string, opts []TypeOption) core.Registration {
 func Register[T any](w *World, name string, opts ...TypeOption) (*Component[T], error) {
 	t, err := w.core().Register(reflect.TypeFor[T](), registration(name, opts))
 	return typed[Component[T]](t), err
+}
+
+// Define is [Register] without the handle, so that many calls fit in one [errors.Join].
+func Define[T any](w *World, name string, opts ...TypeOption) error {
+	_, err := Register[T](w, name, opts...)
+	return err
 }
 
 // TypeByName returns the type with a name or alias, ignoring ASCII case.

@@ -32,6 +32,17 @@ func RegisterRelation[T any](w *World, name string, opts ...TypeOption) (*Relati
 	return typed[Relation[T]](t), err
 }
 
+// DefineRelation is [RegisterRelation] without the handle, like [Define].
+func DefineRelation[T any](w *World, name string, opts ...TypeOption) error {
+	_, err := RegisterRelation[T](w, name, opts...)
+	return err
+}
+
+// Exclusive gives each source of a relation at most one target. A new link
+// replaces the source's old one, whose OnUnlink hooks run first. It fails if an
+// entity is the source of several links already.
+func Exclusive() TypeOption { return func(r *core.Registration) { r.Exclusive = true } }
+
 // Cascade makes a relation destroy the sources of an entity's incoming links
 // before the entity itself. Under [World.DestroyDeep] their descendants go too.
 func Cascade() TypeOption { return func(r *core.Registration) { r.Cascade = true } }
@@ -63,6 +74,13 @@ func (r *Relation[T]) Get(source, target Entity) *T {
 
 // Has reports whether source is linked to target.
 func (r *Relation[T]) Has(source, target Entity) bool { return r.Get(source, target) != nil }
+
+// Target returns the target and the value of the oldest link from source, which
+// for an [Exclusive] relation is the only one. With none it returns zero and nil.
+func (r *Relation[T]) Target(source Entity) (Entity, *T) {
+	target, p := r.typ.FirstTarget(core.ID(source))
+	return Entity(target), (*T)(p)
+}
 
 // Targets returns a loop over the links from source, in the order made. It
 // does not visit one made after it began.

@@ -8,11 +8,12 @@ import (
 )
 
 // Types returns every component type that has been registered or used, in order
-// of id. It leaves out relations, and types that serve only as resources.
+// of id. It leaves out relations, types that serve only as resources, and
+// [Disabled] until it is used.
 func (w *World) Types() []TypeID {
 	var ids []TypeID
 	for _, t := range w.core().Types() {
-		if t.IsComponent() {
+		if t.IsComponent() && (t.InUse() || !t.IsStock()) {
 			ids = append(ids, TypeID(t.ID()))
 		}
 	}

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"math/rand/v2"
@@ -61,9 +62,12 @@ func NewWorld(opts ...Option) *World {
 		opt(&c)
 	}
 	w := core.NewWorld(c.seed, c.capacity, c.maxEntities)
-	if _, err := w.Register(reflect.TypeFor[Name](), core.Registration{Name: "Name", Aliases: []string{"NameComponent"}}); err != nil {
+	_, nameErr := w.Register(reflect.TypeFor[Name](), core.Registration{Name: "Name", Aliases: []string{"NameComponent"}})
+	disabled, err := w.Register(reflect.TypeFor[Disabled](), core.Registration{Name: "Disabled", Stock: true})
+	if err = errors.Join(nameErr, err); err != nil {
 		panic(err)
 	}
+	w.UseAsDisabled(disabled)
 	return (*World)(w)
 }
 

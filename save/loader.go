@@ -150,7 +150,7 @@ func (l *loader) bind(place int, isRelation bool) (*binding, error) {
 		return b, nil
 	}
 	saved := l.file.Types[place]
-	t := l.w.TypeByName(saved.Name)
+	t := l.w.TypeBySavedName(saved.Name)
 	b := &binding{typ: t}
 	l.bindings[place] = b
 	if t == nil {

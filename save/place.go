@@ -21,7 +21,7 @@ func (l *loader) findTables() {
 	}
 	types := make([]*core.Type, len(l.file.Types))
 	for i, saved := range l.file.Types {
-		types[i] = l.w.TypeByName(saved.Name)
+		types[i] = l.w.TypeBySavedName(saved.Name)
 	}
 	for _, g := range l.file.Groups {
 		var m archetype.Mask
@@ -78,6 +78,11 @@ func (l *loader) place() {
 		}
 		return list
 	}
+	type holders struct {
+		typ   *core.Type
+		slots []uint32
+	}
+	var incomplete []holders // They may lack what their type requires.
 	store := func(c column, g core.Group) {
 		if c.typ == nil {
 			return
@@ -89,7 +94,9 @@ func (l *loader) place() {
 				c.values.Store(c.typ.ValueToWrite(slot), i, 1)
 			}
 		}
-		c.typ.NoteAdded(g.Slots)
+		if c.typ.NoteAdded(g.Slots); c.typ.Required() != nil {
+			incomplete = append(incomplete, holders{c.typ, g.Slots})
+		}
 	}
 	for i, g := range f.Groups {
 		rows := l.appendRows(i, slots[g.First:g.First+g.N])
@@ -110,13 +117,36 @@ func (l *loader) place() {
 		for _, slot := range slotsOf(f.Relations[i].Sources) {
 			c.typ.ValueToWrite(slot)
 		}
-		for j, ends := 0, slotsOf(f.Relations[i].Pairs); 2*j < len(ends); j++ {
-			c.values.Store(c.typ.LinkSlots(ends[2*j], ends[2*j+1]), j, 1)
-		}
+		l.placeLinks(c, slotsOf(f.Relations[i].Pairs))
 	}
 	for _, c := range l.resources {
 		if c.typ != nil {
 			c.values.Store(c.typ.PutResource(), 0, 1)
+		}
+	}
+	for _, group := range incomplete {
+		for _, slot := range group.slots {
+			group.typ.AddRequired(slot)
+		}
+	}
+}
+
+// placeLinks makes the links of a relation, given the source and the target of
+// each. If it has become exclusive, each source keeps its newest.
+func (l *loader) placeLinks(c column, ends []uint32) {
+	var newest map[uint32]int
+	if c.typ.IsExclusive() {
+		newest = make(map[uint32]int, len(ends)/2)
+		for j := 0; 2*j < len(ends); j++ {
+			newest[ends[2*j]] = j
+		}
+		if len(newest) < len(ends)/2 {
+			l.warn(warning{"the relation is exclusive now, so each source keeps only its newest link", c.typ.Name(), ""})
+		}
+	}
+	for j := 0; 2*j < len(ends); j++ {
+		if newest == nil || newest[ends[2*j]] == j {
+			c.values.Store(c.typ.LinkSlots(ends[2*j], ends[2*j+1]), j, 1)
 		}
 	}
 }

@@ -49,14 +49,14 @@ func (wr *writer) writeTypes() error {
 		valued[t] = true
 	}
 	wr.types = slices.SortedFunc(maps.Keys(valued), func(a, b *core.Type) int {
-		if a.Name() == b.Name() {
+		if a.SavedName() == b.SavedName() {
 			return int(a.ID()) - int(b.ID())
 		}
-		return strings.Compare(a.Name(), b.Name())
+		return strings.Compare(a.SavedName(), b.SavedName())
 	})
 	saved := make([]savefile.Type, len(wr.types))
 	for i, t := range wr.types {
-		wr.places[t], saved[i] = uint32(i), savefile.Type{Name: t.Name(), Version: tr.version(t), Layout: savefile.Nothing}
+		wr.places[t], saved[i] = uint32(i), savefile.Type{Name: t.SavedName(), Version: tr.version(t), Layout: savefile.Nothing}
 		if valued[t] {
 			codec, err := codecOf(t)
 			if err != nil {

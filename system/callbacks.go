@@ -150,6 +150,7 @@ func (c *callbacks[F]) shrink() {
 // OnUpdate calls f at the start of each Lifecycle phase, until e is destroyed or
 // cancel is called. Callbacks run in the order added, and one that is added by
 // another first runs in the next pass. If e is not alive, nothing happens.
+// While e is [registry.Disabled], f is skipped.
 //
 // [registry.World.Restore] brings back the callbacks that there were at the
 // snapshot, and ends those added since.
@@ -170,7 +171,7 @@ func (s *Scheduler) runOnUpdate(f *Frame) (err error) {
 		}
 	}()
 	for i, last := 0, c.serial; i < len(c.list) && c.list[i].serial <= last; i = c.after(cb, i) {
-		if cb = c.list[i]; cb.live {
+		if cb = c.list[i]; cb.live && !s.core.IsDisabled(s.core.PlaceOf(core.ID(cb.entity)), core.ID(cb.entity)) {
 			cb.f(f, cb.entity)
 		}
 	}

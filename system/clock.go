@@ -21,11 +21,12 @@ type beat struct {
 	game, real time.Duration
 	alpha      float32
 	paused     bool
+	tick       uint64
 }
 
 // advance returns the beat for the phases that are not fixed, and how many
-// fixed steps are due.
-func (c *clock) advance(elapsed time.Duration) (b beat, steps int) {
+// fixed steps are due. With held it acts as if paused.
+func (c *clock) advance(elapsed time.Duration, held bool) (b beat, steps int) {
 	b = beat{game: scaled(elapsed, c.scale), real: elapsed}
 	switch {
 	case c.singles > 0:
@@ -33,7 +34,7 @@ func (c *clock) advance(elapsed time.Duration) (b beat, steps int) {
 		if c.step > 0 {
 			b.game, steps = c.step, 1
 		}
-	case c.paused:
+	case c.paused || held:
 		b.game, b.paused = 0, true
 	case c.step > 0:
 		total := uint64(c.remainder) + uint64(b.game)
@@ -98,8 +99,8 @@ func (s *Scheduler) SetPaused(paused bool) {
 	}
 }
 
-// Paused reports whether game time is stopped.
-func (s *Scheduler) Paused() bool { return s.clock.paused }
+// Paused reports whether game time is stopped, by SetPaused or by [States.PauseIn].
+func (s *Scheduler) Paused() bool { return s.clock.paused || s.pausedByState() }
 
 // Step pauses the game and lets one more Update run in full. With a fixed step,
 // that Update covers exactly one step, whatever its argument. Calls add up.

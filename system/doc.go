@@ -4,7 +4,13 @@
 //
 // Describe each system in a [Spec], [Scheduler.Add] it, and call
 // [Scheduler.Update] once a frame. Systems run by [Phase], then by priority,
-// then in the order added. [Scheduler.OnUpdate] runs a function for one entity.
+// then in the order added, unless [Spec.After] or [Spec.Before] says otherwise.
+// [Scheduler.OnUpdate] runs a function for one entity.
+//
+// # Game states
+//
+// [NewStates] keeps a state such as title or playing, with functions for entering
+// and leaving it, systems that run only in it, and entities that end with it.
 //
 // # Time
 //
@@ -24,6 +30,12 @@
 // Systems that declare [Spec.Reads] and [Spec.Writes] run side by side within
 // their phase, and change the World through [Frame.Commands]. [WithChecks] finds
 // a declaration that is wrong.
+//
+// # Servers and simulations
+//
+// [Scheduler.Post] reaches the World from another goroutine, and
+// [Scheduler.Timings] reports to one. [Frame.Tick] numbers the steps, and
+// [Frame.Random] gives streams that are the same on every run.
 //
 // # Rollback
 //

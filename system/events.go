@@ -23,6 +23,9 @@ const defaultEventLimit = 1 << 16
 type Events[T any] struct {
 	owner *Scheduler
 	limit uint64
+	// With clearsOnLoad, the events are stale once the World's Restarts is not this.
+	restarts     uint64
+	clearsOnLoad bool
 	span
 	ring        []T // event n is at n mod len, which is a power of two
 	readers     []weak.Pointer[Reader[T]]
@@ -40,6 +43,7 @@ type span struct {
 // queue is an Events of any type.
 type queue interface {
 	trim()
+	clear()
 	capture(reuse any) any
 	restore(saved any)
 }
@@ -76,11 +80,53 @@ func (q *Events[T]) Send(v T) {
 	if len(q.readers) == 0 {
 		return
 	}
+	q.dropStale()
 	if q.end-q.start == uint64(len(q.ring)) {
 		q.grow()
 	}
 	*q.at(q.end) = v
 	q.end++
+}
+
+// Clear drops the events that wait, for every reader. They do not count as missed.
+func (q *Events[T]) Clear() {
+	q.mustBeAlone("Clear")
+	q.clear()
+}
+
+// ClearOnLoad makes the queue [Events.Clear] itself whenever a save is loaded in
+// place of what the World held, or into an empty one. The kit's queues do so.
+func (q *Events[T]) ClearOnLoad() {
+	q.mustBeAlone("ClearOnLoad")
+	q.dropStale()
+	q.clearsOnLoad, q.restarts = true, q.owner.core.Restarts()
+}
+
+// ClearEvents is [Events.Clear] for every queue, as when a game quits to its title.
+func (s *Scheduler) ClearEvents() {
+	s.mustBeAlone("ClearEvents")
+	for _, q := range s.queues {
+		q.clear()
+	}
+}
+
+func (q *Events[T]) clear() {
+	for _, p := range q.readers {
+		if r := p.Value(); r != nil {
+			r.next = q.end
+		}
+	}
+	q.dropBefore(q.end)
+	q.restarts = q.owner.core.Restarts()
+}
+
+// stale reports whether a load has voided the events that the queue holds.
+func (q *Events[T]) stale() bool { return q.clearsOnLoad && q.restarts != q.owner.core.Restarts() }
+
+func (q *Events[T]) dropStale() {
+	if q.stale() {
+		q.clear()
+	}
 }
 
 // SendTo calls the subscribers of e with v, in the order that they subscribed,
@@ -180,6 +226,7 @@ func (q *Events[T]) grow() {
 // trim begins an Update. It drops the events that every reader has seen, and
 // the old ones beyond the limit.
 func (q *Events[T]) trim() {
+	q.dropStale()
 	if q.end > q.current {
 		q.previous, q.current = q.current, q.end
 	}
@@ -222,6 +269,7 @@ type savedReader[T any] struct {
 }
 
 func (q *Events[T]) capture(reuse any) any {
+	q.dropStale()
 	saved := container.Reused[savedEvents[T]](reuse)
 	saved.span, saved.events, saved.readers = q.span, container.Emptied(saved.events), container.Emptied(saved.readers)
 	saved.start = q.end
@@ -246,7 +294,7 @@ func (q *Events[T]) restore(from any) {
 	}
 	q.dropBefore(q.end)
 	// The ring never shrinks, so what it held once still fits.
-	q.span = saved.span
+	q.span, q.restarts = saved.span, q.owner.core.Restarts()
 	for i, v := range saved.events {
 		*q.at(q.start + uint64(i)) = v
 	}

@@ -2,6 +2,7 @@ package system
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"sync"
 	"time"
@@ -12,13 +13,14 @@ import (
 )
 
 // A group is an unbroken run of systems in one phase that declare their access.
-// Each waits only for the earlier ones that it conflicts with. Their commands
+// Each waits only for the earlier ones that it conflicts with or is to follow. Their commands
 // wait for the whole group, so the outcome is that of running them in order.
 type group struct {
 	owner   *Scheduler
 	members []member
 	users   map[registry.TypeID]*users
-	chain   int // This is the length of the longest line of members that wait in turn.
+	places  map[*system]int // It gives each one's index in members.
+	chain   int             // This is the length of the longest line of members that wait in turn.
 	pool    pool.Group
 
 	mu      sync.Mutex
@@ -48,12 +50,13 @@ type member struct {
 }
 
 func newGroup(s *Scheduler) *group {
-	g := &group{owner: s, users: map[registry.TypeID]*users{}}
+	g := &group{owner: s, users: map[registry.TypeID]*users{}, places: map[*system]int{}}
 	g.freed.L = &g.mu
 	return g
 }
 
-func (g *group) add(sys *system) {
+// add appends a member, which waits for those that it conflicts with or is to run after.
+func (g *group) add(sys *system, after iter.Seq[*system]) {
 	self, m := len(g.members), member{system: sys, depth: 1}
 	follow := func(leaders []int) {
 		for _, i := range leaders {
@@ -78,7 +81,12 @@ func (g *group) add(sys *system) {
 			*u = users{writer: []int{self}}
 		}
 	}
-	g.members = append(g.members, m)
+	for leader := range after {
+		if i, ok := g.places[leader]; ok {
+			follow([]int{i})
+		}
+	}
+	g.members, g.places[sys] = append(g.members, m), self
 	g.chain = max(g.chain, m.depth)
 }
 

@@ -39,7 +39,7 @@ func (r *Reader[T]) Read() iter.Seq[T] {
 			return
 		}
 		q := r.queue
-		for end := q.end; r.isOpen && r.next < min(end, q.end); {
+		for end := q.end; r.isOpen && r.next < min(end, q.end) && !q.stale(); {
 			r.next++
 			if !yield(*q.at(r.next - 1)) {
 				return

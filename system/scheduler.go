@@ -19,7 +19,8 @@ import (
 // A Scheduler runs systems over one World.
 //
 // Its methods belong to the goroutine that calls Update, and to systems that
-// run alone. From parallel code, put the call in [registry.Commands.Do].
+// run alone. From parallel code, put the call in [registry.Commands.Do]. Only
+// [Scheduler.Post], [Scheduler.TryPost] and [Scheduler.Timings] are for any goroutine.
 type Scheduler struct {
 	world   *registry.World
 	core    *core.World
@@ -30,13 +31,17 @@ type Scheduler struct {
 	clock   clock
 	memory  *memory
 
-	systems []*system // in running order
-	byName  map[string]*system
-	phases  [numPhases]plan // by rank; what the current Update runs
-	replan  bool            // systems were added or removed since phases was made
+	roster roster
+	phases [numPhases]plan // by rank; what the current Update runs
+	replan bool            // systems were added or removed since phases was made
 
 	beat beat          // This is what the running phase covers.
 	now  time.Duration // This is the stages' clock.
+
+	ticks    ticks
+	inbox    inbox
+	timings  timingBoard
+	machines []machine // They are in the order made.
 
 	updating  bool // inside Update
 	inSystems bool // inside Update, and not yet at the AfterUpdate functions
@@ -61,7 +66,8 @@ func NewScheduler(w *registry.World, opts ...Option) *Scheduler {
 		workers: pool.Workers(0),
 		memory:  newMemory((*core.World)(w)),
 		clock:   clock{maxSteps: 8, scale: 1},
-		byName:  map[string]*system{},
+		roster:  roster{byName: map[string]*system{}, namedBy: map[string][]*system{}},
+		inbox:   inbox{limit: defaultPostLimit},
 		queueOf: map[core.Key]queue{},
 	}
 	for _, opt := range opts {
@@ -72,6 +78,7 @@ func NewScheduler(w *registry.World, opts ...Option) *Scheduler {
 	}
 	s.updater = s.newSystem(Spec{Name: "OnUpdate", Phase: Lifecycle, Run: s.runOnUpdate})
 	s.updater.active = true
+	s.ticks.start(w)
 	return s
 }
 
@@ -79,17 +86,13 @@ func NewScheduler(w *registry.World, opts ...Option) *Scheduler {
 func (s *Scheduler) World() *registry.World { return s.world }
 
 // Add adds a system, enabled. During an Update it takes effect from the next
-// one on. A name in use gives [registry.ErrExists].
+// one on. A name in use gives [registry.ErrExists]. It also fails if the After and
+// Before lists would form a cycle, or contradict the phases.
 func (s *Scheduler) Add(spec Spec) error {
 	if err := s.admit(&spec); err != nil {
 		return fmt.Errorf("system: Add %q: %w", spec.Name, err)
 	}
-	sys := s.newSystem(spec)
-	after, _ := slices.BinarySearchFunc(s.systems, sys, func(a, b *system) int {
-		return cmp.Or(cmp.Compare(a.Phase.rank(), b.Phase.rank()), cmp.Compare(a.Priority, b.Priority), -1)
-	})
-	s.systems = slices.Insert(s.systems, after, sys)
-	s.byName[spec.Name] = sys
+	s.roster.add(s.newSystem(spec))
 	s.replan = true
 	return nil
 }
@@ -98,7 +101,7 @@ func (s *Scheduler) admit(spec *Spec) error {
 	if err := cmp.Or(s.alone(), spec.validate()); err != nil {
 		return err
 	}
-	if s.byName[spec.Name] != nil {
+	if s.roster.byName[spec.Name] != nil {
 		return fmt.Errorf("the name is taken: %w", registry.ErrExists)
 	}
 	if spec.RealTime && s.fixed[spec.Phase] {
@@ -109,18 +112,21 @@ func (s *Scheduler) admit(spec *Spec) error {
 			return fmt.Errorf("the World has no type with id %d", id)
 		}
 	}
-	return nil
+	return s.roster.admit(spec)
 }
 
 func (s *Scheduler) newSystem(spec Spec) *system {
 	spec.Requires = slices.Clone(spec.Requires)
 	spec.Reads = slices.Clone(spec.Reads)
 	spec.Writes = slices.Clone(spec.Writes)
+	spec.After = slices.Compact(slices.Sorted(slices.Values(spec.After)))
+	spec.Before = slices.Compact(slices.Sorted(slices.Values(spec.Before)))
 	sys := &system{
 		Spec:    spec,
 		owner:   s,
 		query:   view.All(s.world, spec.Requires...),
 		labels:  pprof.WithLabels(s.ctx, pprof.Labels("phase", spec.Phase.String(), "system", spec.Name)),
+		salt:    saltOf(spec.Name),
 		enabled: true,
 		history: s.memory.open(),
 	}
@@ -138,9 +144,8 @@ func (s *Scheduler) Remove(name string) error {
 	if err != nil {
 		return err
 	}
-	delete(s.byName, name)
+	s.roster.remove(sys)
 	s.memory.close(sys.history, s.inSystems)
-	s.systems = slices.DeleteFunc(s.systems, func(other *system) bool { return other == sys })
 	s.replan = true
 	return nil
 }
@@ -159,7 +164,7 @@ func (s *Scheduler) find(op, name string) (*system, error) {
 	if err := s.alone(); err != nil {
 		return nil, fmt.Errorf("system: %s %q: %w", op, name, err)
 	}
-	sys := s.byName[name]
+	sys := s.roster.byName[name]
 	if sys == nil {
 		return nil, fmt.Errorf("system: %s %q: no system has that name: %w", op, name, registry.ErrMissing)
 	}

@@ -16,6 +16,7 @@ type Snapshot struct {
 	world     *registry.Snapshot
 	remainder time.Duration
 	scale     float64
+	ticks     ticks
 	systems   []savedSystem
 	queues    []any // by the index in Scheduler.queues
 }
@@ -29,7 +30,7 @@ type savedSystem struct {
 var errMidFrame = errors.New("called from a system; call it between updates, or from AfterUpdate")
 
 // Snapshot captures the World, as [registry.World.Snapshot] does, and with it
-// the fixed-step remainder, the time scale, which systems are enabled, their
+// the ticks, the fixed-step remainder, the time scale, which systems are enabled, their
 // Every timers and the unread events. It leaves out pause, timings, and the
 // variables that systems close over.
 //
@@ -47,9 +48,9 @@ func (s *Scheduler) Snapshot(reuse *Snapshot) *Snapshot {
 	if snap.owner != s {
 		snap.owner, snap.queues = s, nil
 	}
-	snap.remainder, snap.scale = s.clock.remainder, s.clock.scale
+	snap.remainder, snap.scale, snap.ticks = s.clock.remainder, s.clock.scale, s.ticks
 	snap.systems = container.Emptied(snap.systems)
-	for _, sys := range s.systems {
+	for _, sys := range s.roster.byPriority {
 		snap.systems = append(snap.systems, savedSystem{sys, sys.enabled, sys.timer})
 	}
 	for i, q := range s.queues {
@@ -77,8 +78,8 @@ func (s *Scheduler) Restore(snap *Snapshot) error {
 	if err := s.world.Restore(snap.world); err != nil {
 		return err
 	}
-	s.clock.remainder, s.clock.scale = snap.remainder, snap.scale
-	for _, sys := range s.systems {
+	s.clock.remainder, s.clock.scale, s.ticks = snap.remainder, snap.scale, snap.ticks
+	for _, sys := range s.roster.byPriority {
 		sys.timer = timer{}
 	}
 	for _, saved := range snap.systems {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/muster/muster/registry"
@@ -17,6 +18,9 @@ type Spec struct {
 	Phase Phase
 	// Priority orders a phase: lower first, ties in the order added.
 	Priority int
+	// After and Before name systems that this one must follow or precede, whatever
+	// their priorities. They may be added later, but before the next Update.
+	After, Before []string
 	// Requires selects what [Frame.Entities] yields.
 	Requires []registry.TypeID
 	// Run is called once per update, or once per step in a fixed phase.
@@ -50,6 +54,11 @@ func (spec *Spec) validate() error {
 	case spec.Every < 0:
 		return fmt.Errorf("the period Every is negative (%v)", spec.Every)
 	}
+	for _, name := range spec.After {
+		if slices.Contains(spec.Before, name) {
+			return cycle(spec.Name, []string{name})
+		}
+	}
 	return nil
 }
 
@@ -66,12 +75,16 @@ type Frame struct {
 	// yet, from 0 to 1. Draw previous + Alpha·(current − previous). It is 1
 	// inside a fixed phase, and when there is no fixed step.
 	Alpha float32
+	// Tick is the number, from 1, of the step in a fixed phase, and otherwise of
+	// the Update. One that is paused counts only for systems with RealTime.
+	Tick uint64
 	// Commands is applied after the system, or after the last of the
 	// neighbours that may run beside it. It is discarded if the system fails.
 	Commands *registry.Commands
 	// Workers is the Scheduler's number of workers, for a view's Parallel.
 	Workers int
 
+	seed   uint64
 	system *system // nil in a Frame that a test made by hand
 }
 

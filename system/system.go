@@ -18,6 +18,9 @@ type system struct {
 	owner  *Scheduler
 	query  view.Query
 	labels context.Context
+	salt   uint64 // It sets the system's random streams apart.
+
+	transition bool // It is part of a change of state, and in no phase.
 
 	enabled bool // as last set
 	active  bool // as it was when this Update began
@@ -47,9 +50,9 @@ func (sys *system) run(b *beat, clock *time.Duration) (ran bool, err error) {
 
 // begin reports whether the system has a turn, and if so fills in its Frame.
 func (sys *system) begin(b *beat) bool {
-	delta, due := b.game, sys.active
+	delta, tick, due := b.game, b.tick, sys.active
 	if sys.RealTime {
-		delta = b.real
+		delta, tick = b.real, sys.owner.ticks.updates
 	} else if b.paused && !sys.Phase.draws() {
 		due = false
 	}
@@ -65,8 +68,10 @@ func (sys *system) begin(b *beat) bool {
 		Delta:    delta,
 		Dt:       float32(float64(delta) / 1e9),
 		Alpha:    b.alpha,
+		Tick:     tick,
 		Commands: &sys.commands,
 		Workers:  sys.owner.workers,
+		seed:     sys.owner.ticks.Seed,
 		system:   sys,
 	}
 	return true
@@ -112,7 +117,9 @@ func (sys *system) finish() error {
 		sys.history.commit()
 		return nil
 	}
-	sys.discard()
+	if sys.discard(); sys.transition {
+		return fmt.Errorf("system: %s: %w", sys.Name, sys.err)
+	}
 	return fmt.Errorf("system %q in %v: %w", sys.Name, sys.Phase, sys.err)
 }
 

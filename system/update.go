@@ -30,6 +30,8 @@ type stage interface {
 //
 // It stops at a system's error or panic, and returns that with the system's
 // name. The rest of the frame is lost, and the next Update starts afresh.
+//
+// Before the first phase it runs what was posted, and then changes state.
 func (s *Scheduler) Update(elapsed time.Duration) error {
 	switch {
 	case s.updating:
@@ -41,9 +43,22 @@ func (s *Scheduler) Update(elapsed time.Duration) error {
 	}
 	s.updating = true
 	defer func() { s.updating = false }()
-	err := s.runFrame(elapsed)
+	start := now()
+	err := s.runPosted()
+	if failure := s.runFrame(elapsed); err == nil {
+		err = failure
+	} else {
+		err = errors.Join(err, failure)
+	}
+	if s.now == 0 || err != nil {
+		s.now = now()
+	}
+	s.timings.publish(s, s.now-start)
 	for _, f := range s.afterUpdate {
-		if failure := s.runAfter(*f); failure != nil {
+		if *f == nil {
+			continue
+		}
+		if failure := s.guard("AfterUpdate", *f); failure != nil {
 			err = errors.Join(err, failure)
 		}
 	}
@@ -56,9 +71,12 @@ func (s *Scheduler) runFrame(elapsed time.Duration) error {
 		s.inSystems = false
 		pprof.SetGoroutineLabels(s.ctx)
 	}()
-	s.prepare()
+	if err := s.prepare(); err != nil {
+		return err
+	}
 	s.now = 0
-	frame, steps := s.clock.advance(elapsed)
+	frame, steps := s.clock.advance(elapsed, s.pausedByState())
+	frame.tick = s.ticks.beginUpdate(frame.paused, s.clock.step > 0)
 	step := beat{game: s.clock.step, real: elapsed, alpha: 1}
 	for i := range s.phases {
 		p, b := &s.phases[i], frame
@@ -68,11 +86,15 @@ func (s *Scheduler) runFrame(elapsed time.Duration) error {
 			}
 			// The last step keeps its place among the other phases. Those
 			// before it run first, each through all the fixed phases.
-			for b = step; steps > 1; steps-- {
+			for ; steps > 1; steps-- {
 				if err := s.runStep(step); err != nil {
 					return err
 				}
 			}
+			if step.tick == 0 {
+				step.tick = s.ticks.next()
+			}
+			b = step
 		}
 		if err := s.runPhase(p, b); err != nil {
 			return err
@@ -82,13 +104,8 @@ func (s *Scheduler) runFrame(elapsed time.Duration) error {
 }
 
 // prepare brings in the changes that were asked for since the last frame began.
-func (s *Scheduler) prepare() {
-	if s.replan {
-		s.replan = false
-		s.makePlans()
-	}
-	for _, sys := range s.systems {
-		sys.active = sys.enabled
+func (s *Scheduler) prepare() error {
+	for _, sys := range s.roster.byPriority {
 		// Removals are not kept on the chance that an idle system will ask.
 		sys.history.known = sys.history.known || !sys.enabled
 	}
@@ -97,6 +114,33 @@ func (s *Scheduler) prepare() {
 		q.trim()
 	}
 	s.memory.beginFrame()
+	if err := s.refreshIndexes(); err != nil {
+		return err
+	}
+	if len(s.machines) > 0 {
+		if err := s.changeStates(); err != nil {
+			return err
+		}
+	}
+	if s.replan {
+		if err := s.roster.unknownNames(); err != nil {
+			return err
+		}
+		s.replan = false
+		s.makePlans()
+	}
+	for _, sys := range s.roster.byPriority {
+		sys.active = sys.enabled
+	}
+	return nil
+}
+
+func (s *Scheduler) refreshIndexes() error {
+	if !s.core.HasIndexes() {
+		return nil
+	}
+	s.world.Settle()
+	return s.guard("the key of an index", s.core.RefreshIndexes)
 }
 
 func (s *Scheduler) makePlans() {
@@ -104,7 +148,7 @@ func (s *Scheduler) makePlans() {
 		s.phases[i].stages = nil
 	}
 	var open *group
-	for _, sys := range s.systems {
+	for _, sys := range s.roster.inOrder() {
 		p := &s.phases[sys.Phase.rank()]
 		if !sys.declares() {
 			p.stages, open = append(p.stages, sys), nil
@@ -114,11 +158,12 @@ func (s *Scheduler) makePlans() {
 			open = newGroup(s)
 			p.stages = append(p.stages, open)
 		}
-		open.add(sys)
+		open.add(sys, s.roster.leaders(&sys.Spec))
 	}
 }
 
 func (s *Scheduler) runStep(step beat) error {
+	step.tick = s.ticks.next()
 	for i := range s.phases {
 		if p := &s.phases[i]; p.fixed {
 			if err := s.runPhase(p, step); err != nil {
@@ -177,13 +222,11 @@ func (s *Scheduler) AfterUpdate(f func()) (cancel func()) {
 	}
 }
 
-func (s *Scheduler) runAfter(f func()) (err error) {
-	if f == nil {
-		return nil
-	}
+// guard calls some of the game's code that is no system, and returns its panic.
+func (s *Scheduler) guard(what string, f func()) (err error) {
 	defer func() {
 		if v := recover(); v != nil {
-			err = fmt.Errorf("system: AfterUpdate: %w", pool.Recovered(v))
+			err = fmt.Errorf("system: %s: %w", what, pool.Recovered(v))
 		}
 		s.world.Settle()
 	}()

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/muster/muster/internal/core"
@@ -30,6 +31,11 @@ func AnyOf(filters ...Filter) Filter { return Filter{op: core.Never, anyOf: filt
 // if T is not one of them, or if this Filter is inside [AnyOf].
 func Optional[T any]() Filter { return Filter{op: core.Optional, key: core.KeyFor[T]()} }
 
+// IncludeDisabled keeps the entities that have [registry.Disabled], which a view
+// skips unless it names that type. Building the view panics if this Filter is
+// inside [AnyOf].
+func IncludeDisabled() Filter { return Filter{op: core.IncludeDisabled} }
+
 // Linked requires a link of the [registry.Relation] T from the entity to any target.
 func Linked[T any]() Filter { return Filter{op: core.With, key: core.RelationKey[T]()} }
 
@@ -54,7 +60,7 @@ func selectFrom(w *registry.World, filters []Filter, columns ...core.Key) core.S
 		if f.op == core.LinkedTo && !linked {
 			target, linked = f.target, true
 		} else {
-			quick = f.op == core.With || f.op == core.Without
+			quick = f.op == core.With || f.op == core.Without || f.op == core.IncludeDisabled
 		}
 	}
 	if quick {
@@ -100,6 +106,10 @@ func (f *Filter) flatten(terms []core.Term, targets []core.ID, or bool) ([]core.
 		return terms, targets
 	case core.Optional:
 		panic(fmt.Errorf("muster: Optional[%v] cannot be inside AnyOf", f.key.GoType()))
+	case core.IncludeDisabled:
+		if or {
+			panic(errors.New("muster: IncludeDisabled cannot be inside AnyOf"))
+		}
 	case core.LinkedTo:
 		targets = append(targets, f.target)
 	}

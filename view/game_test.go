@@ -32,6 +32,9 @@ type game struct {
 	whole *wholeGame // nil for a game without systems and saves
 	calm  int        // if positive, a loop's body acts at only one row in this many
 
+	sparseDisabled bool
+	disables       bool // whether it disables entities, and clones trees
+
 	snapshot *registry.Snapshot
 	saved    model
 }
@@ -47,6 +50,10 @@ func newGameIn(w *registry.World, t *rapid.T, choose func(int) int) *game {
 		opsFor(w, "boxed", toBoxed, fromBoxed),
 		opsFor(w, "tag", func(int) tag { return tag{} }, func(*tag) int { return 0 }),
 		opsFor(w, "narrow", toNarrow, fromNarrow),
+	}
+	if g.disables = choose(3) > 0; g.disables && choose(4) == 0 {
+		g.must(registry.Define[registry.Disabled](w, "Disabled", registry.Sparse()))
+		g.sparseDisabled = true
 	}
 	for kind := range kinds {
 		if choose(3) == 0 {
@@ -126,6 +133,8 @@ func (g *game) step() {
 		g.hookedStep(e, kind)
 	case g.whole != nil && g.choose(3) == 0:
 		g.whole.step(e, kind)
+	case n < 5 && g.disables:
+		g.treeStep(e)
 	case n < 14:
 		g.spawn()
 	case n < 17:
@@ -189,7 +198,7 @@ func (g *game) spawn() {
 	default:
 		count, before := g.choose(40), len(g.entities)
 		registry.NewBundle[pair](g.w).SpawnN(count, pair{toPlain(n), toBoxed(n)})
-		for e := range view.Excluding(g.w).Entities() {
+		for e := range view.Excluding(g.w).IncludeDisabled().Entities() {
 			if g.entities[e] == nil {
 				g.born(e, map[int]int{plainKind: n, boxedKind: n})
 			}
@@ -215,6 +224,7 @@ func (g *game) cloneOf(e registry.Entity) {
 		return
 	}
 	g.born(twin, maps.Clone(original.values))
+	g.entities[twin].disabled = original.disabled
 	g.setParent(twin, original.parent)
 	for r, targets := range original.out {
 		for _, target := range targets {
@@ -413,7 +423,11 @@ func (g *game) check(e registry.Entity) {
 		n, has := want.values[kind]
 		g.expect(ok == has && got == n && ops.has(e) == has, "component %d of %v is %d, %v; want %d, %v", kind, e, got, ok, n, has)
 	}
-	g.expect(len(g.w.TypesOf(e)) == len(want.values), "TypesOf(%v) is %v", e, g.w.TypesOf(e))
+	disabled, types := registry.Has[registry.Disabled](g.w, e), len(g.w.TypesOf(e))
+	if g.expect(disabled == want.disabled, "%v is disabled: %v", e, disabled); disabled {
+		types--
+	}
+	g.expect(types == len(want.values), "TypesOf(%v) is %v", e, g.w.TypesOf(e))
 	g.expect(g.w.Parent(e) == want.parent, "the parent of %v", e)
 	g.expect(slices.Equal(slices.Collect(g.w.Children(e)), want.children), "the children of %v", e)
 

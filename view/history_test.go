@@ -140,7 +140,7 @@ func (g *wholeGame) answer(kind, list int) *answer {
 		return a
 	}
 	a.next.seen, p.seen = map[registry.Entity]int{}, maps.Clone(p.seen)
-	for e := range view.All(g.w, g.ops[kind].id()).Entities() {
+	for e := range view.All(g.w, g.ops[kind].id()).IncludeDisabled().Entities() {
 		x := g.entities[e]
 		a.next.seen[e] = x.values[kind]
 		if old, ok := p.seen[e]; ok && old == x.values[kind] {

@@ -1,6 +1,7 @@
 package view_test
 
 import (
+	"go/build"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -27,11 +28,15 @@ func TestFastPathsAreInlined(t *testing.T) {
 
 	loop := []string{"close", "Next", "NextRows", "Open"}
 	call := regexp.MustCompile(`\sCALL ([^\t\n]+)`)
-	for function, allowed := range map[string][]string{
+	paths := map[string][]string{
 		"rows": loop, "rows8": loop, "each": loop, "chunks": loop,
 		"get": {"Find"}, "getByType": {"findByKey"}, "has": {"hasAny"}, "hasByType": {"hasByKeyAny"},
-		"set": {"set"}, "resource": {"findResource"}, "viewGet": {"Find"}, "children": {"findDisplaced", "settle"},
-	} {
+		"set": {"set"}, "resource": {"findResource"}, "viewGet": {"Find", "hasAny"}, "children": {"findDisplaced", "settle"},
+	}
+	if slices.Contains(build.Default.ReleaseTags, "go1.27") {
+		paths["getMethod"], paths["hasMethod"], paths["setMethod"] = paths["getByType"], paths["hasByType"], paths["set"]
+	}
+	for function, allowed := range paths {
 		calls := 0
 		for _, m := range call.FindAllStringSubmatch(run("tool", "objdump", "-s", `^main\.`+function+"$", program), -1) {
 			name := strings.TrimSuffix(m[1][strings.LastIndex(m[1], ".")+1:], "(SB)")

@@ -34,6 +34,7 @@ type modelEntity struct {
 	out, in  [2][]registry.Entity // for likes and owns
 	born     int
 	dying    bool
+	disabled bool
 	writes   [kinds][]int // the moments of each component's addition and later writes
 }
 

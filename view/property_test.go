@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 // A selection is a view of plain and boxed, each perhaps optional, with filters.
 type selection struct {
 	optional [2]bool
+	disabled int // 0 skips them, 1 includes them, and 2 wants only them
 	clauses  [][]condition
 }
 
@@ -44,7 +45,7 @@ func (g *game) randomSelection() selection {
 	if n := len(g.loops); n > 0 && g.choose(3) == 0 {
 		return g.loops[g.choose(n)].selection
 	}
-	s := selection{optional: [2]bool{g.choose(3) == 0, g.choose(3) != 0}}
+	s := selection{optional: [2]bool{g.choose(3) == 0, g.choose(3) != 0}, disabled: max(g.choose(8)-5, 0)}
 	for range g.choose(3) {
 		clause := make([]condition, 1+g.choose(5)/4)
 		for i := range clause {
@@ -59,7 +60,7 @@ func (g *game) randomSelection() selection {
 }
 
 func (s selection) view(g *game) view.View2[plain, boxed] {
-	var filters []view.Filter
+	filters := []view.Filter{{}, view.IncludeDisabled(), view.With[registry.Disabled]()}[s.disabled:][:min(s.disabled, 1):1]
 	for i, f := range []view.Filter{view.Optional[plain](), view.Optional[boxed]()} {
 		if s.optional[i] {
 			filters = append(filters, f)
@@ -91,6 +92,9 @@ func (s selection) view(g *game) view.View2[plain, boxed] {
 
 func (s selection) matches(g *game, e registry.Entity) bool {
 	if g.entities[e] == nil || !s.optional[0] && !g.has(e, plainKind) || !s.optional[1] && !g.has(e, boxedKind) {
+		return false
+	}
+	if off := g.entities[e].disabled; off && s.disabled == 0 || !off && s.disabled == 2 {
 		return false
 	}
 	holds := func(c condition) bool {
@@ -186,6 +190,8 @@ func (g *game) loop() {
 	other := g.pick()
 	_, _, ok := v.Get(other)
 	g.expect(ok == l.matches(g, other), "View.Get(%v) is %v", other, ok)
+	_, ok = view.Of[plain](g.w).Get(other)
+	g.expect(ok == (g.has(other, plainKind) && !g.entities[other].disabled), "View.Get(%v) with no filter is %v", other, ok)
 
 	g.loops = append(g.loops, l)
 	g.depth++
@@ -198,7 +204,7 @@ func (g *game) loop() {
 // run plays a loop by rows or by chunks, and reports whether it reached its end.
 func (g *game) run(l *openLoop, v view.View2[plain, boxed], busy int) bool {
 	if g.choose(3) > 0 || g.rowsOnly {
-		for e, row := range v.All() {
+		for e, row := range g.anyOrder(l, v) {
 			p, b := row.Get()
 			if g.visit(l, e, p, b); !g.body(l, busy) {
 				return false

@@ -33,7 +33,8 @@ func Excluding(w *registry.World, types ...registry.TypeID) Query {
 	return query(w, clauses(make([]core.Term, 0, 16), core.Without, types))
 }
 
-// Everything selects every entity, those with no components included.
+// Everything selects every entity, those with no components included. Like any
+// Query it skips the disabled, until [Query.IncludeDisabled].
 func Everything(w *registry.World) Query { return query(w, nil) }
 
 func query(w *registry.World, terms []core.Term) Query {
@@ -68,6 +69,12 @@ func (q Query) WithAny(types ...registry.TypeID) Query {
 // Without narrows q to the entities that have none of the types.
 func (q Query) Without(types ...registry.TypeID) Query {
 	return Query{q.sel.Narrow(clauses(make([]core.Term, 0, 16), core.Without, types))}
+}
+
+// IncludeDisabled widens q to the entities that have [registry.Disabled], which a
+// Query skips unless it names that type.
+func (q Query) IncludeDisabled() Query {
+	return Query{q.sel.Narrow([]core.Term{{Op: core.IncludeDisabled}})}
 }
 
 // Entities returns a loop over the entities.

@@ -64,6 +64,21 @@ func (v View[A]) Each(f func(registry.Entity, *A)) {
 	})
 }
 
+// Sorted is like All, in the order that cmp gives, as for [slices.SortFunc]. Equal
+// rows come in the order of their ids, so they keep their places while other
+// entities come and go. The order is fixed as the loop begins.
+//
+// The World remembers the last order for each view and function, and is quickest
+// where little has changed since. That never affects the result.
+func (v View[A]) Sorted(cmp func(a, b *A) int) iter.Seq2[registry.Entity, *A] {
+	return func(yield func(registry.Entity, *A) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View[A]) Shuffled(seed uint64) iter.Seq2[registry.Entity, *A] {
+	return func(yield func(registry.Entity, *A) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk[A any] struct {
@@ -128,9 +143,10 @@ func (v View[A]) Get(id registry.Entity) (a *A, ok bool) {
 			a, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		if ok = a != nil; !ok {
+		if ok = a != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a = nil
 		}
 	})
@@ -222,6 +238,16 @@ func (v View2[A, B]) Each(f func(registry.Entity, *A, *B)) {
 	})
 }
 
+// Sorted is like All, in the order that cmp gives. See [View.Sorted].
+func (v View2[A, B]) Sorted(cmp func(a, b Row2[A, B]) int) iter.Seq2[registry.Entity, Row2[A, B]] {
+	return func(yield func(registry.Entity, Row2[A, B]) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View2[A, B]) Shuffled(seed uint64) iter.Seq2[registry.Entity, Row2[A, B]] {
+	return func(yield func(registry.Entity, Row2[A, B]) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk2 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk2[A, B any] struct {
@@ -276,10 +302,11 @@ func (v View2[A, B]) Get(id registry.Entity) (a *A, b *B, ok bool) {
 			a, b, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
 		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		if ok = a != nil && b != nil; !ok {
+		if ok = a != nil && b != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a, b = nil, nil
 		}
 	})
@@ -375,6 +402,16 @@ func (v View3[A, B, C]) Each(f func(registry.Entity, *A, *B, *C)) {
 	})
 }
 
+// Sorted is like All, in the order that cmp gives. See [View.Sorted].
+func (v View3[A, B, C]) Sorted(cmp func(a, b Row3[A, B, C]) int) iter.Seq2[registry.Entity, Row3[A, B, C]] {
+	return func(yield func(registry.Entity, Row3[A, B, C]) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View3[A, B, C]) Shuffled(seed uint64) iter.Seq2[registry.Entity, Row3[A, B, C]] {
+	return func(yield func(registry.Entity, Row3[A, B, C]) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk3 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk3[A, B, C any] struct {
@@ -431,11 +468,12 @@ func (v View3[A, B, C]) Get(id registry.Entity) (a *A, b *B, c *C, ok bool) {
 			a, b, c, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
 		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
 		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
-		if ok = a != nil && b != nil && c != nil; !ok {
+		if ok = a != nil && b != nil && c != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a, b, c = nil, nil, nil
 		}
 	})
@@ -535,6 +573,16 @@ func (v View4[A, B, C, D]) Each(f func(registry.Entity, *A, *B, *C, *D)) {
 	})
 }
 
+// Sorted is like All, in the order that cmp gives. See [View.Sorted].
+func (v View4[A, B, C, D]) Sorted(cmp func(a, b Row4[A, B, C, D]) int) iter.Seq2[registry.Entity, Row4[A, B, C, D]] {
+	return func(yield func(registry.Entity, Row4[A, B, C, D]) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View4[A, B, C, D]) Shuffled(seed uint64) iter.Seq2[registry.Entity, Row4[A, B, C, D]] {
+	return func(yield func(registry.Entity, Row4[A, B, C, D]) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk4 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk4[A, B, C, D any] struct {
@@ -591,12 +639,13 @@ func (v View4[A, B, C, D]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, ok b
 			a, b, c, d, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
 		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
 		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
 		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
-		if ok = a != nil && b != nil && c != nil && d != nil; !ok {
+		if ok = a != nil && b != nil && c != nil && d != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a, b, c, d = nil, nil, nil, nil
 		}
 	})
@@ -700,6 +749,16 @@ func (v View5[A, B, C, D, E]) Each(f func(registry.Entity, *A, *B, *C, *D, *E)) 
 	})
 }
 
+// Sorted is like All, in the order that cmp gives. See [View.Sorted].
+func (v View5[A, B, C, D, E]) Sorted(cmp func(a, b Row5[A, B, C, D, E]) int) iter.Seq2[registry.Entity, Row5[A, B, C, D, E]] {
+	return func(yield func(registry.Entity, Row5[A, B, C, D, E]) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View5[A, B, C, D, E]) Shuffled(seed uint64) iter.Seq2[registry.Entity, Row5[A, B, C, D, E]] {
+	return func(yield func(registry.Entity, Row5[A, B, C, D, E]) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk5 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk5[A, B, C, D, E any] struct {
@@ -756,13 +815,14 @@ func (v View5[A, B, C, D, E]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e
 			a, b, c, d, e, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
 		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
 		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
 		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
 		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil; !ok {
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a, b, c, d, e = nil, nil, nil, nil, nil
 		}
 	})
@@ -870,6 +930,16 @@ func (v View6[A, B, C, D, E, F]) Each(f func(registry.Entity, *A, *B, *C, *D, *E
 	})
 }
 
+// Sorted is like All, in the order that cmp gives. See [View.Sorted].
+func (v View6[A, B, C, D, E, F]) Sorted(cmp func(a, b Row6[A, B, C, D, E, F]) int) iter.Seq2[registry.Entity, Row6[A, B, C, D, E, F]] {
+	return func(yield func(registry.Entity, Row6[A, B, C, D, E, F]) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View6[A, B, C, D, E, F]) Shuffled(seed uint64) iter.Seq2[registry.Entity, Row6[A, B, C, D, E, F]] {
+	return func(yield func(registry.Entity, Row6[A, B, C, D, E, F]) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk6 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk6[A, B, C, D, E, F any] struct {
@@ -926,14 +996,15 @@ func (v View6[A, B, C, D, E, F]) Get(id registry.Entity) (a *A, b *B, c *C, d *D
 			a, b, c, d, e, f, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
 		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
 		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
 		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
 		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
 		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil; !ok {
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a, b, c, d, e, f = nil, nil, nil, nil, nil, nil
 		}
 	})
@@ -1047,6 +1118,16 @@ func (v View7[A, B, C, D, E, F, G]) Each(f func(registry.Entity, *A, *B, *C, *D,
 	})
 }
 
+// Sorted is like All, in the order that cmp gives. See [View.Sorted].
+func (v View7[A, B, C, D, E, F, G]) Sorted(cmp func(a, b Row7[A, B, C, D, E, F, G]) int) iter.Seq2[registry.Entity, Row7[A, B, C, D, E, F, G]] {
+	return func(yield func(registry.Entity, Row7[A, B, C, D, E, F, G]) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View7[A, B, C, D, E, F, G]) Shuffled(seed uint64) iter.Seq2[registry.Entity, Row7[A, B, C, D, E, F, G]] {
+	return func(yield func(registry.Entity, Row7[A, B, C, D, E, F, G]) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk7 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk7[A, B, C, D, E, F, G any] struct {
@@ -1105,7 +1186,8 @@ func (v View7[A, B, C, D, E, F, G]) Get(id registry.Entity) (a *A, b *B, c *C, d
 			a, b, c, d, e, f, g, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
 		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
 		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
@@ -1113,7 +1195,7 @@ func (v View7[A, B, C, D, E, F, G]) Get(id registry.Entity) (a *A, b *B, c *C, d
 		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
 		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
 		g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil; !ok {
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a, b, c, d, e, f, g = nil, nil, nil, nil, nil, nil, nil
 		}
 	})
@@ -1233,6 +1315,16 @@ func (v View8[A, B, C, D, E, F, G, H]) Each(f func(registry.Entity, *A, *B, *C, 
 	})
 }
 
+// Sorted is like All, in the order that cmp gives. See [View.Sorted].
+func (v View8[A, B, C, D, E, F, G, H]) Sorted(cmp func(a, b Row8[A, B, C, D, E, F, G, H]) int) iter.Seq2[registry.Entity, Row8[A, B, C, D, E, F, G, H]] {
+	return func(yield func(registry.Entity, Row8[A, B, C, D, E, F, G, H]) bool) { sorted(v.sel, cmp, yield) }
+}
+
+// Shuffled is like All, in an order that follows from the seed and from that of All.
+func (v View8[A, B, C, D, E, F, G, H]) Shuffled(seed uint64) iter.Seq2[registry.Entity, Row8[A, B, C, D, E, F, G, H]] {
+	return func(yield func(registry.Entity, Row8[A, B, C, D, E, F, G, H]) bool) { shuffled(v.sel, seed, yield) }
+}
+
 // A Chunk8 is one or more entities whose components lie side by side. It is
 // good until its loop ends.
 type Chunk8[A, B, C, D, E, F, G, H any] struct {
@@ -1291,7 +1383,8 @@ func (v View8[A, B, C, D, E, F, G, H]) Get(id registry.Entity) (a *A, b *B, c *C
 			a, b, c, d, e, f, g, h, ok = v.find(id)
 			return
 		}
-		at := types[0].World().PlaceOf(core.ID(id))
+		w := types[0].World()
+		at := w.PlaceOf(core.ID(id))
 		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
 		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
 		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
@@ -1300,7 +1393,7 @@ func (v View8[A, B, C, D, E, F, G, H]) Get(id registry.Entity) (a *A, b *B, c *C
 		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
 		g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
 		h = (*H)(types[7].GetAt(at, core.ID(id), unsafe.Sizeof(*h)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil && h != nil; !ok {
+		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil && h != nil && !w.IsDisabled(at, core.ID(id)); !ok {
 			a, b, c, d, e, f, g, h = nil, nil, nil, nil, nil, nil, nil, nil
 		}
 	})

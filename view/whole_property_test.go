@@ -217,6 +217,9 @@ func (g *game) loaded(file []byte) *game {
 			twin.makeSparse(kind)
 		}
 	}
+	if g.sparseDisabled {
+		g.must(registry.Define[registry.Disabled](twin.w, "Disabled", registry.Sparse()))
+	}
 	g.must(save.Read(bytes.NewReader(file), twin.w))
 	twin.model = g.model
 	for e := range g.entities {
@@ -226,7 +229,7 @@ func (g *game) loaded(file []byte) *game {
 }
 
 func (g *game) orders() []registry.Entity {
-	order := slices.Collect(view.Everything(g.w).Entities())
+	order := slices.Collect(view.Everything(g.w).IncludeDisabled().Entities())
 	for _, ops := range g.ops {
 		order = slices.AppendSeq(order, view.All(g.w, ops.id()).Entities())
 	}
@@ -235,7 +238,7 @@ func (g *game) orders() []registry.Entity {
 
 // saveInLoop checks that a save with work pending is that of the settled World.
 func (g *wholeGame) saveInLoop() {
-	for range view.Everything(g.w).Entities() {
+	for range view.Everything(g.w).IncludeDisabled().Entities() {
 		g.depth++
 		for range g.choose(12) {
 			g.game.step()
@@ -331,7 +334,7 @@ func (g *wholeGame) checkWhole() {
 	g.expect(g.linked == nil || maps.Equal(g.linked, linked), "hooks have left the links %v, want %v", g.linked, linked)
 	g.expect(g.linked == nil || maps.Equal(g.parents, parents), "hooks have left the parents %v, want %v", g.parents, parents)
 	seen := map[registry.Entity]bool{}
-	for e := range view.Everything(g.w).Entities() {
+	for e := range view.Everything(g.w).IncludeDisabled().Entities() {
 		g.expect(g.entities[e] != nil && !seen[e], "Everything has %v, wrongly or again", e)
 		seen[e] = true
 	}

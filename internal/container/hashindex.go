@@ -25,6 +25,25 @@ func (x *HashIndex) Find(hash uint32, is func(value uint32) bool) uint32 {
 	return 0
 }
 
+// Get is Find for a table in which no two entries have the same hash.
+func (x *HashIndex) Get(hash uint32) uint32 {
+	for cells, i := x.cells, uint(hash); len(cells) != 0; i++ {
+		if c := cells[i&uint(len(cells)-1)]; c.hash == hash || c.value == 0 {
+			return c.value
+		}
+	}
+	return 0
+}
+
+// Replace changes the number of the only entry with a hash.
+func (x *HashIndex) Replace(hash, value uint32) {
+	i := hash
+	for x.cell(i).hash != hash {
+		i++
+	}
+	x.cell(i).value = value
+}
+
 // Insert adds an entry.
 func (x *HashIndex) Insert(hash, value uint32) {
 	if 2*(x.n+1) > len(x.cells) {

@@ -72,16 +72,28 @@ func (a *arrival) run(hold Hold) {
 // Wrote reports that one entity's value of t has been written, new or not, and
 // runs its hooks. Systems that run side by side may call it for different types.
 func (t *Type) Wrote(id ID, added bool) {
-	if t.observed {
+	if t.announced {
 		t.announceOne(id, added)
 	}
 }
 
 func (t *Type) announceOne(id ID, added bool) {
 	slot := t.w.Slot(id)
-	if t.logWrite(slot, added); t.hooksFor(added) != nil {
+	if added && t.required != nil {
+		t.announceWithRequired(slot)
+		return
+	}
+	t.logWrite(slot, added)
+	if t.reindex(slot); t.hooksFor(added) != nil {
 		t.runOne(id, slot, added)
 	}
+}
+
+func (t *Type) announceWithRequired(slot uint32) {
+	defer t.w.DropUnannounced()
+	t.NoteWrite(slot, true)
+	t.AddRequired(slot)
+	t.w.Announce()
 }
 
 func (t *Type) runOne(id ID, slot uint32, added bool) {
@@ -92,10 +104,13 @@ func (t *Type) runOne(id ID, slot uint32, added bool) {
 	a.run(hold)
 }
 
-// NoteWrite is Wrote for the entity in a slot, with the hooks left to Announce.
+// NoteWrite is Wrote for the entity in a slot, with the indexes and hooks left to
+// Announce, and the required types to AddRequired.
 func (t *Type) NoteWrite(slot uint32, added bool) {
 	if t.observed {
-		t.logWrite(slot, added)
+		if t.logWrite(slot, added); t.indexes != nil {
+			t.w.indexes.noteWrite(t, slot)
+		}
 		t.w.noteArrival(arrival{typ: t, id: t.w.IDAt(slot), added: added}, slot)
 	}
 }
@@ -114,9 +129,10 @@ func (w *World) noteArrival(a arrival, subject uint32) {
 }
 
 // Announce runs, as one loop, the hooks for all that has been noted since the
-// last call: components and links in the order noted, and then parents.
+// last call: components and links in the order noted, and then parents. The
+// indexes are brought up to date first.
 func (w *World) Announce() {
-	if h := &w.hooks; len(h.arrivals.list) > h.arrivals.begun || h.parents.unclaimed() {
+	if h := &w.hooks; len(h.arrivals.list) > h.arrivals.begun || h.parents.unclaimed() || len(w.indexes.written) > 0 {
 		w.announce()
 	}
 }
@@ -134,6 +150,7 @@ func (w *World) announce() {
 		}
 		w.Exit(hold)
 	}()
+	w.indexes.catchUp()
 	for i := start; i < end && !w.voided(hold); i++ {
 		a := s.list[i] // A hook may move the list.
 		a.run(hold)
@@ -150,5 +167,8 @@ func (w *World) DropUnannounced() {
 	h := &w.hooks
 	if h.arrivals.list = h.arrivals.list[:h.arrivals.begun]; h.parents.unclaimed() {
 		h.parents.clear()
+	}
+	if len(w.indexes.written) > 0 {
+		w.indexes.catchUp()
 	}
 }

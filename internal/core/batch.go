@@ -67,7 +67,7 @@ func (w *World) mayReact(tables []*archetype.Table) bool {
 // have t keep their value unless overwrite is set. It returns how many it wrote.
 func (s Selection) PutAll(t *Type, src Pointer, overwrite bool) (n int) {
 	tables, whole := s.wholeTables()
-	if !whole || t.sparse || t.observed || t.detach != nil {
+	if !whole || t.sparse || t.announced || t.detach != nil {
 		return s.each(func(id ID) bool { return (overwrite || t.Find(id) == nil) && t.PutClone(id, src) })
 	}
 	for _, table := range tables {

@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/storage"
@@ -11,8 +12,8 @@ import (
 // A Bundle is a set of component types whose values lie in one struct.
 type Bundle struct {
 	w       *World
-	table   *archetype.Table
-	quick   uint64 // This is the World's TypeStamp, if a spawn needs only the table.
+	table   *archetype.Table // A spawn goes here.
+	quick   uint64           // This is the World's TypeStamp, if a spawn needs only the table.
 	source  storage.Source
 	offsets []uintptr // There is one for each column of table.
 	stamp   uint64    // This was the World's TypeStamp when it was compiled.
@@ -20,7 +21,10 @@ type Bundle struct {
 	sparse  []field
 	cloned  []field // These have slices or maps.
 
-	observed bool           // One of its types is.
+	mask     archetype.Mask // These are the table types among fields.
+	required []*Type        // The fields require these, and lack them.
+
+	observed bool           // One of its types is, or of the required.
 	edges    [2]bundleEdges // These are for adding and for dropping.
 }
 
@@ -76,6 +80,12 @@ func (b *Bundle) compile() {
 		}
 		b.observed = b.observed || f.observed
 	}
+	b.mask, b.required = mask, b.lacking()
+	for _, t := range b.required {
+		if b.observed = b.observed || t.observed; !t.sparse {
+			mask = mask.Toggle(t.id)
+		}
+	}
 	b.table = w.tables.withMask(mask)
 	b.offsets = make([]uintptr, len(b.table.Columns()))
 	for _, f := range b.fields {
@@ -83,11 +93,25 @@ func (b *Bundle) compile() {
 			b.offsets[column] = f.offset
 		}
 	}
-	b.source = storage.NewSource(&b.table.Rows, b.offsets)
+	if b.required == nil {
+		b.source = storage.NewSource(&b.table.Rows, b.offsets)
+	}
 	b.stamp, b.quick, b.edges = w.types.stamp, 0, [2]bundleEdges{}
-	if b.sparse == nil && !b.observed {
+	if b.sparse == nil && b.required == nil && !b.observed {
 		b.quick = b.stamp
 	}
+}
+
+// lacking returns the types that the fields require, other than their own.
+func (b *Bundle) lacking() (types []*Type) {
+	for _, f := range b.fields {
+		for _, t := range f.required {
+			if !slices.Contains(types, t) && !slices.ContainsFunc(b.fields, func(f field) bool { return f.Type == t }) {
+				types = append(types, t)
+			}
+		}
+	}
+	return types
 }
 
 // Spawn makes an entity with the values in the struct at src.
@@ -110,6 +134,8 @@ func (b *Bundle) noteBirth() {
 }
 
 func (b *Bundle) spawnAny(src Pointer) ID {
+	b.World().mustOwn("Spawn")
+	defer b.w.DropUnannounced()
 	id := b.place(src)
 	b.w.Announce()
 	return id
@@ -122,19 +148,24 @@ func (b *Bundle) place(src Pointer) ID {
 	b.compile()
 	t := w.admit(b.table, 1)
 	id := w.issue(t)
-	if t == b.table {
+	if t == b.table && b.required == nil {
 		b.source.Store(src)
 	} else {
 		b.fill(t, t.Len()-1, src)
 	}
 	b.complete(id.Home(), src)
+	b.unshareRequired(id.Home())
 	return id
 }
 
 // fill writes the rows of b's table, or a spill table of it, from first on.
 func (b *Bundle) fill(t *archetype.Table, first int, src Pointer) {
-	for column, offset := range b.offsets {
-		t.Fill(column, first, Advance(src, offset))
+	for column, id := range t.Columns() {
+		if b.required == nil || b.mask.Has(id) {
+			t.Fill(column, first, Advance(src, b.offsets[column]))
+		} else {
+			t.Fill(column, first, b.w.types.all[id].defaultValue())
+		}
 	}
 }
 
@@ -146,6 +177,20 @@ func (b *Bundle) complete(slot uint32, src Pointer) {
 	}
 	for i := 0; b.observed && i < len(b.fields); i++ {
 		b.fields[i].NoteWrite(slot, true)
+	}
+	for _, t := range b.required {
+		if t.sparse {
+			t.layout.Copy(t.insert(slot), t.defaultValue())
+		}
+		t.NoteWrite(slot, true)
+	}
+}
+
+func (b *Bundle) unshareRequired(slot uint32) {
+	for _, t := range b.required {
+		if t.detach != nil {
+			t.detach(t.At(slot))
+		}
 	}
 }
 
@@ -197,8 +242,9 @@ func (b *Bundle) SpawnN(n int, src Pointer, ids []ID) {
 	for i := 0; b.quick == 0 && i < n; i++ {
 		b.complete(slots[i], src)
 	}
-	for i := 0; b.cloned != nil && i < n; i++ {
+	for i := 0; (b.cloned != nil || b.required != nil) && i < n; i++ {
 		b.unshare(slots[i])
+		b.unshareRequired(slots[i])
 	}
 	w.Announce()
 }
@@ -213,6 +259,11 @@ func (b *Bundle) Reserve(n int) {
 	w.entities.Reserve(w.Len() + min(max(0, n-b.table.Len()), w.Room()))
 	for _, f := range b.sparse {
 		f.set.Reserve(n, w.entities.SlotCapacity())
+	}
+	for _, t := range b.required {
+		if t.sparse {
+			t.set.Reserve(n, w.entities.SlotCapacity())
+		}
 	}
 }
 

@@ -37,7 +37,7 @@ func (b *Bundle) findEdge(from uint32, way int) bundleEdge {
 	table := tables.all[from]
 	mask := table.Mask()
 	e.all = true
-	for id := range b.table.Mask().All() {
+	for id := range b.mask.All() {
 		if mask.Has(id) == (way == dropping) {
 			mask = mask.Toggle(id)
 		} else {
@@ -118,6 +118,12 @@ func (b *Bundle) Put(id ID, src Pointer, strict bool) bool {
 		}
 		f.layout.Copy(f.place(slot), Advance(src, f.offset))
 		f.NoteWrite(slot, added[i])
+	}
+	defer w.DropUnannounced()
+	for i, f := range b.fields {
+		if added[i] {
+			f.AddRequired(slot)
+		}
 	}
 	w.Announce()
 	return true

@@ -69,7 +69,7 @@ func (t *Type) logHolders() {
 }
 
 // MarkChanged records a change to an entity's value, and reports whether the
-// entity has one. For a type that is not tracked it records nothing.
+// entity has one. Only change lists and Indexes hear of it.
 func (t *Type) MarkChanged(id ID) bool {
 	t.mustExist()
 	slot := t.w.changeable(id)
@@ -79,6 +79,7 @@ func (t *Type) MarkChanged(id ID) bool {
 	if t.beforeWrite("MarkChanged", slot); t.changes != nil {
 		t.logWrite(slot, false)
 	}
+	t.reindex(slot)
 	return true
 }
 
@@ -100,6 +101,9 @@ func (t *Type) logRemoval(slot uint32) {
 	if t.changes != nil {
 		t.changes.log.Drop(slot)
 		t.keepRemoval(slot)
+	}
+	for _, x := range t.indexes {
+		x.remove(slot)
 	}
 }
 

@@ -31,6 +31,9 @@ func (t *Type) join(table *archetype.Table) {
 	if c.tables++; t.sparse {
 		return
 	}
+	if c.tables == 1 && t == t.w.types.disabled {
+		t.w.loops.recheckEveryRow() // Every plan gains a clause.
+	}
 	if c.bases == nil {
 		c.first = table.ID()
 	}

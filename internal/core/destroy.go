@@ -148,7 +148,7 @@ func (w *World) erase(slot uint32) {
 // release removes everything of an entity but its row and its record.
 func (w *World) release(slot uint32) {
 	r := w.entities.At(slot)
-	if len(w.changes.tracked) > 0 {
+	if w.types.watchRemovals {
 		for _, t := range w.tables.watchersOf(w.tableOf(slot)) {
 			t.logRemoval(slot)
 		}

@@ -42,12 +42,14 @@ var unwound = map[string]string{
 	"It is a registration, a hook or a setting.": `
 		Type.w Type.id Type.size Type.sparse Type.observed Type.mark Type.hooks Type.layout Type.detach Type.goType
 		Type.name Type.aliases Type.initial Type.raw Type.cascade Type.isResource Type.isComponent Type.wasResource
+		Type.key Type.exclusive Type.requires Type.required Type.announced Type.stockName Type.lent Type.indexes Index.typ Index.hash
 		Index.limit Index.reserved Relation.layout Relation.zero relationSet.types relationSet.cascades sparseSets.types
 		changeSet.tracked changeSet.removalsWanted typeChanges.compared hookState.onParent tableSet.types tableInfo.reserved`,
 	"Tables are never unmade, and this only describes them.": `
 		tableSet.graph tableInfo.bases tableInfo.main tableInfo.spill columnIndex.bases columnIndex.first columnIndex.partial columnIndex.tables`,
 	"It is a cache, or follows from other fields.": `
-		Type.fastPaths Type.adding Type.dropping tableInfo.recent tableInfo.watchers tableInfo.watcherStamp tableInfo.wanted Paged.solid
+		Type.fastPaths Type.adding Type.dropping tableInfo.recent tableInfo.watchers tableInfo.watcherStamp tableInfo.wanted Paged.solid Type.zero
+		indexSet.blocks Buckets.retired
 		querySet.blocks querySet.cells querySet.n`,
 	"It only grows, so that no stamp or handle is used twice.": `
 		Index.jumps Tree.version Callbacks.issued tableSet.orderStamp tableSet.planStamp pending.born pending.round`,
@@ -55,9 +57,11 @@ var unwound = map[string]string{
 		pending.touched pending.retouched pending.stashed pending.vacated pending.grown pending.disturbed pending.unlinked pending.shrink
 		Type.holes Type.stash tableInfo.births tableInfo.offset Set.retired`,
 	"It belongs to a call in progress, which a Restore ends.": `
-		hookState.removals hookState.dying hookState.arrivals hookState.parents hookState.resetting Type.unannounced Type.splits`,
+		hookState.removals hookState.dying hookState.arrivals hookState.parents hookState.resetting Type.unannounced Type.splits
+		indexSet.written indexSet.unbuilt`,
 	"A copy leaves out what has been forgotten.": "Removals.forgotten",
-	"It is a lock.":     "querySet.mu typeChanges.writing",
+	"The model tests of package view rewind it.": "indexState.shadow indexState.rewritten indexState.listed indexState.failed",
+	"It is a lock.":     "querySet.mu typeChanges.writing Index.writing",
 	"It holds nothing.": "querySet.Exempt resourceSet.Exempt",
 }
 
@@ -153,6 +157,7 @@ func TestEveryFieldRewindsOrHasAReason(t *testing.T) {
 	sparse, table := w.sparse.types[probedTypes], sure(w.Register(reflect.TypeFor[int64](), Registration{Name: "N", Tracked: true}))
 	likes := sure(w.RegisterRelation(KeyFor[[]int32](), reflect.TypeFor[int32](), Registration{Name: "Likes"}))
 	late := sure(w.RegisterRaw(8, Registration{Name: "Late"}))
+	table.NewIndex(func(p Pointer) (uint64, bool) { return uint64(*(*int64)(p)), true })
 	stir := func(n int) {
 		var ids []ID
 		for i := range n {

@@ -66,11 +66,14 @@ func (t *Type) Hook(kind HookKind, run valueHook) (cancel func()) {
 func (t *Type) observersChanged() {
 	w := t.w
 	t.observed = t.watchesRemoval() || t.hooks[OnAdd] != nil || t.hooks[OnSet] != nil
-	w.types.watchRemovals = w.types.removeHooks > 0 || len(w.changes.tracked) > 0
+	t.announced = t.observed || t.required != nil
+	w.types.watchRemovals = w.types.removeHooks > 0 || len(w.changes.tracked) > 0 || len(w.indexes.all) > 0
 	w.typesChanged()
 }
 
-func (t *Type) watchesRemoval() bool { return t.changes != nil || t.hooks[OnRemove] != nil }
+func (t *Type) watchesRemoval() bool {
+	return t.changes != nil || t.indexes != nil || t.hooks[OnRemove] != nil
+}
 
 // hookState owns the calls whose hooks are in progress or yet to run. While no
 // user code is running it holds only the OnParent hooks.

@@ -21,10 +21,11 @@ type loopState struct {
 	// whose key is not marked may have stopped matching.
 	recheckVersion uint64
 
-	epoch  uint64 // It grows when open loops are closed from outside.
-	voided uint64 // This is the epoch that the last Reset or Restore began.
-	shared atomic.Int32
-	split  atomic.Int32
+	epoch    uint64 // It grows when open loops are closed from outside.
+	voided   uint64 // This is the epoch that the last Reset or Restore began.
+	restarts uint64 // See World.Restarts.
+	shared   atomic.Int32
+	split    atomic.Int32
 }
 
 func (l *loopState) open() bool { return l.depth.Load() != 0 }
@@ -164,7 +165,7 @@ func (t *Type) beforeWrite(op string, slot uint32) {
 
 func (t *Type) checkWrite(op string, slot uint32) {
 	t.noteAccess(true)
-	if (t.changes != nil || t.hooks[OnSet] != nil) && (t.w.loops.split.Load() != 0 || t.splits.Load() != 0) {
+	if (t.changes != nil || t.indexes != nil || t.hooks[OnSet] != nil) && (t.w.loops.split.Load() != 0 || t.splits.Load() != 0) {
 		t.refuse(op, slot)
 	}
 }

@@ -15,7 +15,7 @@ type plan struct {
 	plain   bool               // Every row of tables matches, and holds all the columns.
 	fits    []fit              // It is indexed by table id.
 
-	literals   []literal   // There is one for each term.
+	literals   []literal   // There is one for each of query.conditions.
 	clauses    [][]literal // An entity matches if a literal of each clause holds.
 	rowClauses [][]literal // These are the clauses that a table alone may not decide.
 	drivers    []*Type     // Every match has these sparse types.
@@ -83,7 +83,9 @@ func (q *query) refresh() {
 
 // publishColumns sets q.onlyColumns, if that applies by now.
 func (q *query) publishColumns() {
-	if q.onlyColumns.Load() == nil && !slices.ContainsFunc(q.plan.literals, func(l literal) bool { return l.op != Column || l.typ == nil }) {
+	if q.onlyColumns.Load() == nil && !slices.ContainsFunc(q.plan.literals[:len(q.terms)], func(l literal) bool {
+		return l.op != Column || l.typ == nil || l.typ == q.w.types.disabled
+	}) {
 		types := new([MaxColumns]*Type)
 		copy(types[:], q.plan.columns)
 		q.onlyColumns.Store(types)
@@ -101,8 +103,20 @@ func (q *query) resolve(term Term) literal {
 	return l
 }
 
+// conditions returns the terms, with the one against disabled entities if it applies.
+func (q *query) conditions(room []Term) []Term {
+	if !q.skipsDisabled() {
+		return q.terms
+	}
+	return append(append(room, q.terms...), Term{Op: Without, ByID: true, Ref: uintptr(q.w.types.disabled.id)})
+}
+
 func (q *query) outdated() bool {
-	for i, term := range q.terms {
+	terms := q.conditions(make([]Term, 0, 16))
+	if len(terms) != len(q.plan.literals) {
+		return true
+	}
+	for i, term := range terms {
 		if l, old := q.resolve(term), q.plan.literals[i]; l.typ != old.typ || l.sparse != old.sparse {
 			return true
 		}
@@ -111,9 +125,10 @@ func (q *query) outdated() bool {
 }
 
 func (q *query) newPlan() *plan {
-	p := &plan{literals: make([]literal, len(q.terms)), fits: make([]fit, 1), firstTabular: -1}
+	terms := q.conditions(nil)
+	p := &plan{literals: make([]literal, len(terms)), fits: make([]fit, 1), firstTabular: -1}
 	targets, scattered := 0, false
-	for i, term := range q.terms {
+	for i, term := range terms {
 		l := q.resolve(term)
 		if l.op == LinkedTo {
 			l.target = targets
@@ -131,7 +146,7 @@ func (q *query) newPlan() *plan {
 		if term.Or {
 			last := &p.clauses[len(p.clauses)-1]
 			*last = p.literals[i-len(*last) : i+1]
-		} else if l.op != Optional {
+		} else if l.op != Optional && l.op != IncludeDisabled {
 			p.clauses = append(p.clauses, p.literals[i:i+1])
 		}
 	}

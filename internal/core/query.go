@@ -25,6 +25,7 @@ const (
 	LinkedTo     // has a link to the next of the Selection's targets
 	AnyComponent // has some component
 	Never
+	IncludeDisabled // sets no condition, and lifts the one against disabled entities
 )
 
 // A Term is one condition of a query. A query is a conjunction of clauses, and
@@ -50,7 +51,7 @@ type query struct {
 	stamp atomic.Uint64 // This is the planStamp that plan is up to date with.
 	plan  *plan
 	// onlyColumns has the type of each term, once they all exist, if every term
-	// is a Column. A question about one entity then needs no plan.
+	// is a Column of an ordinary type. A question about one entity then needs no plan.
 	onlyColumns atomic.Pointer[[MaxColumns]*Type]
 	hash        uint64
 	terms       []Term
@@ -202,10 +203,10 @@ func (s *querySet) Shrink(*World) {
 	s.blocks.drop()
 }
 
-// holders returns the Selection of the entities that have t, with t as its
+// holders returns the Selection of all the entities that have t, with t as its
 // column. The World does not keep its query.
 func (t *Type) holders() Selection {
-	return Selection{query: &query{w: t.w, terms: []Term{{Op: Column, ByID: true, Ref: uintptr(t.id)}}}}
+	return Selection{query: &query{w: t.w, terms: []Term{{Op: Column, ByID: true, Ref: uintptr(t.id)}, {Op: IncludeDisabled}}}}
 }
 
 // Count returns the number of entities that have t.

@@ -4,10 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // MaxRawSize is the largest size of a raw type.
@@ -16,14 +12,17 @@ const MaxRawSize = 1 << 20
 // A Registration is what a call asks to be true of a type. Registering again
 // can add traits but never takes one away.
 type Registration struct {
-	Name     string
-	Aliases  []string
-	Default  reflect.Value // It is not valid if none was given.
-	Sparse   bool
-	Tracked  bool
-	Compared bool // Tracked is set too.
-	Cascade  bool
-	Resource bool
+	Name      string
+	Aliases   []string
+	Default   reflect.Value // It is not valid if none was given.
+	Sparse    bool
+	Tracked   bool
+	Compared  bool // Tracked is set too.
+	Cascade   bool
+	Exclusive bool
+	Requires  []reflect.Type
+	Resource  bool
+	Stock     bool // The type is Muster's own, and newer than games that may use its names.
 }
 
 // Register names a Go type. On an error nothing has changed.
@@ -71,37 +70,24 @@ func (w *World) register(t *Type, goType reflect.Type, isRelation bool, r Regist
 	return t, nil
 }
 
-func (w *World) checkNames(t *Type, r Registration) error {
-	if t != nil && t.name != "" && foldName(t.name) != foldName(r.Name) {
-		return fmt.Errorf("its name %q %w; register it under that to add options, or give another with Alias", t.name, ErrExists)
-	}
-	for _, name := range append([]string{r.Name}, r.Aliases...) {
-		switch other := w.TypeByName(name); {
-		case name == "":
-			return errors.New("a name cannot be empty")
-		case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) || strings.TrimSpace(name) != name:
-			return fmt.Errorf("the name %q must be UTF-8, with no control character and no space at either end", name)
-		case other != nil && other != t:
-			return fmt.Errorf("the name %q %w, for %v", name, ErrExists, other)
-		}
-	}
-	return nil
-}
-
 func checkTraits(t *Type, goType reflect.Type, isRelation bool, r Registration) error {
 	switch {
 	case r.Default.IsValid() && r.Default.Type() != goType:
 		return fmt.Errorf("the default is a %v", r.Default.Type())
 	case r.Cascade && !isRelation:
 		return errors.New("only a relation can have the Cascade option")
-	case (r.Sparse || r.Tracked) && (isRelation || r.Resource):
-		return errors.New("only a component can have the Sparse, Tracked and Compared options")
+	case r.Exclusive && !isRelation:
+		return errors.New("only a relation can have the Exclusive option")
+	case (r.Sparse || r.Tracked || r.Requires != nil) && (isRelation || r.Resource):
+		return errors.New("only a component can have the Sparse, Tracked, Compared and Require options")
 	case t == nil:
 		return nil
 	case r.Default.IsValid() && t.initial != nil && !sameValue(r.Default, t.Value(t.initial)):
 		return fmt.Errorf("a different default %w", ErrExists)
 	case r.Sparse && !t.sparse && t.Count() > 0:
 		return errors.New("it cannot become sparse while an entity has it")
+	case r.Exclusive && !t.exclusive && t.relation.Len() > t.set.Len():
+		return errors.New("it cannot become exclusive while an entity is the source of several links")
 	}
 	return nil
 }
@@ -113,16 +99,7 @@ func sameValue(a, b reflect.Value) bool {
 
 func (t *Type) apply(r Registration) {
 	w := t.w
-	if t.name == "" {
-		t.name = r.Name
-		w.types.names[foldName(r.Name)] = t
-	}
-	for _, alias := range r.Aliases {
-		if w.TypeByName(alias) == nil {
-			t.aliases = append(slices.Clip(t.aliases), alias)
-			w.types.names[foldName(alias)] = t
-		}
-	}
+	t.takeNames(r)
 	if r.Default.IsValid() && t.initial == nil {
 		t.initial = reflect.New(t.goType).UnsafePointer()
 		t.Value(t.initial).Set(r.Default)
@@ -137,6 +114,8 @@ func (t *Type) apply(r Registration) {
 	if r.Cascade {
 		t.cascade, w.relations.cascades = true, true
 	}
+	t.exclusive = t.exclusive || r.Exclusive
+	t.require(r.Requires)
 	t.isResource, t.isComponent = t.isResource || r.Resource, t.isComponent || !r.Resource
 	w.types.registrations++
 	w.typesChanged()

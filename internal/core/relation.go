@@ -46,7 +46,26 @@ func (t *Type) Link(source, target ID) (Pointer, error) {
 		return nil, t.fail("Link", source, fmt.Errorf("target %v: %w", target, ErrDead))
 	}
 	t.mustOwn("Link", from)
+	if old := t.linkToReplace(from, to); old != 0 {
+		t.Unlink(source, t.w.LiveID(t.relation.Slot(old, links.Target)))
+		return t.Link(source, target) // A hook may have done anything.
+	}
 	return t.LinkSlots(from, to), nil
+}
+
+// linkToReplace returns a link of an exclusive relation that has to go before
+// source is linked to target, and is not going already. It returns 0 for none.
+func (t *Type) linkToReplace(source, target uint32) uint32 {
+	if !t.exclusive {
+		return 0
+	}
+	r := t.relation
+	for l := r.First(source, links.Source); l != 0; l = r.Next(l, links.Source) {
+		if r.Slot(l, links.Target) != target && t.w.hooks.removals.find(t, l) < 0 {
+			return l
+		}
+	}
+	return 0
 }
 
 // Linked runs the hooks for a link that Link has made.
@@ -56,7 +75,8 @@ func (t *Type) Linked() {
 	}
 }
 
-// LinkSlots is Link for two live slots, with the hooks left to Announce.
+// LinkSlots is Link for two live slots, with the hooks left to Announce. It
+// replaces no link, even if the relation is exclusive.
 func (t *Type) LinkSlots(source, target uint32) Pointer {
 	l := t.relation.Find(source, target)
 	if l == 0 {
@@ -147,6 +167,16 @@ func (t *Type) LinkValue(source, target ID) Pointer {
 		return t.relation.Value(l)
 	}
 	return nil
+}
+
+// FirstTarget returns the target and the value of the oldest link from an entity.
+func (t *Type) FirstTarget(source ID) (ID, Pointer) {
+	t.beforeRead()
+	r := t.relation
+	if l := r.First(t.w.Slot(source), links.Source); l != 0 {
+		return t.w.LiveID(r.Slot(l, links.Target)), r.Value(l)
+	}
+	return ID{}, nil
 }
 
 // LinkCount returns the number of links that have an entity at one end.

@@ -12,6 +12,9 @@ func (t *Type) Resource() Pointer {
 	return t.resource
 }
 
+// UnwatchedResource is Resource for a value that no system has to declare.
+func (t *Type) UnwatchedResource() Pointer { return t.resource }
+
 // ResourceByKey is Resource for the type with a key, which need not exist.
 func (w *World) ResourceByKey(key Key) (p Pointer) {
 	inline(func() {

@@ -195,7 +195,7 @@ func (c *Cursor) nextCells() bool {
 		switch keys = keys[:min(len(keys), c.end-c.pos)]; {
 		case keys[0]&marked != 0:
 			c.pos = t.holes.Next(c.pos)
-		case len(c.latestPlan.literals) == 1:
+		case c.latestPlan.asksOnlyFor(t):
 			c.handOut(c.takeWindow(keys, longestWindow), inSparseSet)
 			return true
 		case c.gather(sieve{c.takeBlock(), c.takeWindow(keys, blockRows), &everyOffset}, first):
@@ -203,6 +203,11 @@ func (c *Cursor) nextCells() bool {
 		}
 	}
 	return false
+}
+
+// asksOnlyFor reports whether the one condition is to have t, and no other value is wanted.
+func (p *plan) asksOnlyFor(t *Type) bool {
+	return len(p.clauses) == 1 && (len(p.columns) == 0 || len(p.columns) == 1 && p.columns[0] == t)
 }
 
 // nextSources takes its candidates from the links to a target.

@@ -91,8 +91,8 @@ func (s Selection) Only() (first ID, n int) {
 	return first, min(n, 2)
 }
 
-// OnlyColumns returns the types of the columns if having them all is the only
-// condition, and the types all exist. Otherwise it returns nil.
+// OnlyColumns returns the types of the columns if having them all and not being
+// disabled is the only condition, and the types all exist. Otherwise it returns nil.
 func (s Selection) OnlyColumns() *[MaxColumns]*Type {
 	if s.query == nil {
 		return nil

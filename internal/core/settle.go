@@ -8,6 +8,7 @@ func (w *World) settle() {
 	for _, t := range w.pending.unlinked {
 		t.relation.Recycle()
 	}
+	w.indexes.recycle()
 	w.moveRows()
 	w.shrinkIfWaiting()
 }

@@ -17,12 +17,13 @@ import (
 type Type struct {
 	w *World
 	fastPaths
-	id       uint32
-	size     uintptr
-	sparse   bool
-	observed bool // It has hooks, or is tracked.
-	adding   shortcut
-	dropping shortcut
+	id        uint32
+	size      uintptr
+	sparse    bool
+	observed  bool // It has hooks or indexes, or is tracked.
+	announced bool // It is observed, or requires other types.
+	adding    shortcut
+	dropping  shortcut
 
 	columns     columnIndex       // tableSet
 	set         storage.SparseSet // sparseSets
@@ -34,17 +35,26 @@ type Type struct {
 	stash       storage.Arena     // pending: the values added inside a loop.
 	unannounced container.SkipSet // hookState: the slots or links with OnAdd hooks to come.
 
+	indexes []*Index // indexSet
+
 	hooks  [hookKinds]hookList[valueHook]
 	splits atomic.Int32 // This many parallel loops hand out its values.
 
 	layout      *storage.Layout
 	detach      deep.Detacher
 	goType      reflect.Type
+	key         Key // It is 0 for a raw type.
 	name        string
 	aliases     []string
-	initial     Pointer // This is the registered default, or nil.
+	stockName   string   // It is empty unless the type is a stock one; see stockPrefix.
+	lent        []string // A stock type has these names only until a game wants them.
+	requires    []*Type  // These were named by its Require options.
+	required    []*Type  // These are all the others that requires leads to.
+	initial     Pointer  // This is the registered default, or nil.
+	zero        Pointer  // This is a zero value, once one has been needed.
 	raw         bool
 	cascade     bool
+	exclusive   bool
 	isResource  bool        // It was registered as a resource.
 	isComponent bool        // It was registered as a component.
 	wasResource atomic.Bool // It has had a value as a resource.
@@ -110,6 +120,9 @@ func (t *Type) IsSparse() bool { return t.sparse }
 // IsRelation reports whether t is a relation. Entities with a link of that
 // relation are in its sparse set, for queries, but it is not a component.
 func (t *Type) IsRelation() bool { return t.relation != nil }
+
+// IsExclusive reports whether t is a relation with at most one link from each source.
+func (t *Type) IsExclusive() bool { return t.exclusive }
 
 // IsResource reports whether t was registered as a resource.
 func (t *Type) IsResource() bool { return t.isResource }

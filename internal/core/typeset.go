@@ -14,10 +14,12 @@ type typeSet struct {
 	all   []*Type // It is indexed by id, and element 0 is nil.
 	names map[string]*Type
 
+	disabled *Type // Queries skip its entities.
+
 	stamp         uint64 // It grows when a type is added, or gains or loses a trait or a hook.
 	registrations uint64
 	removeHooks   int  // This many types have OnRemove or OnUnlink hooks.
-	watchRemovals bool // Some type has such hooks, or is tracked.
+	watchRemovals bool // Some type has such hooks or an index, or is tracked.
 
 	// columnBudget is how many more cells the columnIndexes may spend on tables
 	// that lack their type.
@@ -34,7 +36,7 @@ func (s *typeSet) init() {
 // add gives t the next id. A key of 0 leaves it to be found by id and name alone.
 func (s *typeSet) add(key Key, t *Type) {
 	t.id = uint32(len(s.all))
-	if s.all = append(s.all, t); key != 0 {
+	if s.all, t.key = append(s.all, t), key; key != 0 {
 		s.byKey.add(key, t)
 	}
 }
@@ -99,22 +101,9 @@ func (w *World) TypeByID(id uint32) *Type {
 	return nil
 }
 
-// TypeByName returns the Type with a name or alias in any ASCII case, or nil.
-func (w *World) TypeByName(name string) *Type { return w.types.names[foldName(name)] }
-
 // TypeStamp returns a number that changes whenever a type is added or
 // registered, so that what was compiled against the types can be checked.
 func (w *World) TypeStamp() uint64 { return w.types.stamp }
 
 // Registrations returns the number of registrations that have succeeded.
 func (w *World) Registrations() uint64 { return w.types.registrations }
-
-func foldName(name string) string {
-	b := []byte(name)
-	for i, c := range b {
-		if 'A' <= c && c <= 'Z' {
-			b[i] = c + 'a' - 'A'
-		}
-	}
-	return string(b)
-}

@@ -81,6 +81,10 @@ func keyOf(t reflect.Type) Key {
 	return (*[2]Key)(Pointer(&pointer))[1]
 }
 
+// CodeOf returns the address of the machine code of a function that is not nil.
+// All the closures of one function literal have the same.
+func CodeOf[R any](f func(a, b R) int) uintptr { return **(**uintptr)(Pointer(&f)) }
+
 // inline calls f. The compiler gives a function literal that is called once
 // ten times the usual inlining budget, and does not count its body against the
 // function around it, so wrapping a body in inline makes the whole inlinable.

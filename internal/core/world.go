@@ -32,16 +32,17 @@ type World struct {
 	resources resourceSet
 	disposers dispose.Callbacks
 	changes   changeSet
+	indexes   indexSet
 	queries   querySet
 	joined    joinedOwners
 }
 
 // builtinOwners lists the engine's own state. An Owner may rely on those before
 // it, which are restored before it and cleared after it.
-func (w *World) builtinOwners() [11]Owner {
+func (w *World) builtinOwners() [12]Owner {
 	return [...]Owner{
 		copied(&w.entities), &w.tables, &w.sparse, copied(&w.family), &w.relations, &w.resources,
-		copied(&w.disposers), &w.hooks, &w.pending, &w.changes, &w.queries,
+		copied(&w.disposers), &w.hooks, &w.pending, &w.changes, &w.indexes, &w.queries,
 	}
 }
 

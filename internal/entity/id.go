@@ -34,6 +34,9 @@ func (id ID) UUID() (u uuid.UUID) {
 
 func (id ID) String() string { return id.UUID().String() }
 
+// Before orders ids by their bytes. Of two with one key, the first was issued first.
+func (id ID) Before(other ID) bool { return id.hi < other.hi || id.hi == other.hi && id.lo < other.lo }
+
 // Home returns the slot that id names. An adopted id may live in another.
 func (id ID) Home() uint32 { return uint32(id.lo) }
 

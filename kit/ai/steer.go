@@ -35,6 +35,7 @@ func Install(s *system.Scheduler) error {
 // A steerer holds what one run of the system reads.
 type steerer struct {
 	inactive life.InactiveSet
+	disabled *registry.Component[registry.Disabled]
 	poses    transform.Poses
 	dt       float32
 }
@@ -46,7 +47,7 @@ func (r *steerer) run(f *system.Frame) error {
 		return nil
 	}
 	r.inactive.Collect(w)
-	r.poses, r.dt = transform.Propagated(w), f.Dt
+	r.poses, r.dt, r.disabled = transform.Propagated(w), f.Dt, registry.Type[registry.Disabled](w)
 	for e, row := range agents.All() {
 		s, body, route := row.Get()
 		if s.Behavior == Idle {
@@ -75,6 +76,7 @@ func (r *steerer) wish(s *Steering, route *Route, at vec.V) vec.V {
 	ok := goal.Usable()
 	if !s.Target.IsZero() {
 		goal, ok = r.position(s.Target)
+		ok = ok && !r.disabled.Has(s.Target)
 	}
 	if !ok {
 		return vec.V{}

@@ -18,11 +18,11 @@ func SetActive(w *registry.World, e registry.Entity, on bool) bool {
 	return registry.Set(w, e, Active{Active: on})
 }
 
-// IsActive reports whether e is alive and neither it nor an ancestor is
-// switched off. It walks up the hierarchy; to ask about many entities, use an
+// IsActive reports whether e is alive and not [registry.Disabled], and neither it
+// nor an ancestor is switched off. It walks up the hierarchy; to ask about many entities, use an
 // [InactiveSet].
 func IsActive(w *registry.World, e registry.Entity) bool {
-	if !w.Alive(e) {
+	if !w.Alive(e) || registry.Has[registry.Disabled](w, e) {
 		return false
 	}
 	for ; !e.IsZero(); e = w.Parent(e) {
@@ -47,7 +47,7 @@ type InactiveSet struct {
 func (s *InactiveSet) Collect(w *registry.World) {
 	clear(s.index)
 	s.members = s.members[:0]
-	for e, a := range view.Of[Active](w).All() {
+	for e, a := range view.Of[Active](w, view.IncludeDisabled()).All() {
 		if !a.Active {
 			s.add(e)
 		}

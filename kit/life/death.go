@@ -1,6 +1,7 @@
 package life
 
 import (
+	"github.com/muster/muster/kit/internal/stock"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
 	"github.com/muster/muster/view"
@@ -46,9 +47,9 @@ func (r *reaper) findDeaths(f *system.Frame) error {
 			}
 		}
 	}
+	events := stock.NewSender(w, r.events)
 	for _, d := range r.deaths {
-		r.events.Send(d)
-		r.events.SendTo(d.Entity, d)
+		events.Send(d, d.Entity)
 	}
 	return nil
 }

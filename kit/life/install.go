@@ -26,7 +26,7 @@ func Install(s *system.Scheduler) error {
 	if err := Register(s.World()); err != nil {
 		return err
 	}
-	r := &reaper{events: system.EventsOf[Death](s)}
+	r := &reaper{events: stock.Events[Death](s)}
 	return errors.Join(
 		s.Add(system.Spec{Name: "life.deaths", Phase: system.Lifecycle, Priority: -100, Run: r.findDeaths}),
 		s.Add(system.Spec{Name: "life.reap", Phase: system.Lifecycle, Priority: 100, Run: r.reap}),

@@ -1,6 +1,7 @@
 package life_test
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/muster/muster/kit/internal/stock/stocktest"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/save"
 	"github.com/muster/muster/system"
 )
 
@@ -161,4 +163,37 @@ func TestSteadyFramesDoNotAllocate(t *testing.T) {
 		return nil
 	}}))
 	g.Steady(20)
+}
+
+func TestALoadOverTheGameDropsItsDeaths(t *testing.T) {
+	g := stocktest.New(t, life.Install)
+	deaths := stocktest.Listen[life.Death](g)
+	hero, squire := with(g, life.Health{Health: 1}), with(g, life.Health{Health: 1})
+	var checkpoint bytes.Buffer
+	g.Must(save.Write(&checkpoint, g.W))
+	restore := func(registry.Entity, life.Death) {
+		g.Must(save.ReadWith(bytes.NewReader(checkpoint.Bytes()), g.W, save.Replace()))
+	}
+	life.Damage(g.W, hero, 1, nobody)
+	g.Run(1)
+	restore(hero, life.Death{})
+	wantDeaths(g, deaths())
+
+	system.EventsOf[life.Death](g.S).Subscribe(hero, restore)
+	life.Damage(g.W, hero, 1, nobody)
+	life.Damage(g.W, squire, 1, nobody)
+	g.Run(2)
+	if wantDeaths(g, deaths()); g.W.Len() != 2 {
+		t.Error("a restored entity was reaped")
+	}
+}
+
+func TestADisabledEntityNeitherAgesNorIsHurt(t *testing.T) {
+	g := stocktest.New(t, life.Install)
+	e := with(g, life.Lifetime{Remaining: stocktest.Step})
+	registry.Add(g.W, e, life.Health{Health: 1})
+	g.W.DisableDeep(e)
+	if g.Run(3); life.Damage(g.W, e, 1, nobody) != 0 || !g.W.Alive(e) {
+		t.Error("it took part in the game")
+	}
 }

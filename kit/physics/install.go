@@ -35,6 +35,6 @@ func Install(s *system.Scheduler) error {
 	if err := Register(s.World()); err != nil {
 		return err
 	}
-	st := &stepper{contactEvents: system.EventsOf[Contact](s), zones: zones{events: system.EventsOf[Trigger](s)}}
+	st := &stepper{contactEvents: stock.Events[Contact](s), zones: zones{events: stock.Events[Trigger](s)}}
 	return s.Add(system.Spec{Name: "physics.step", Phase: system.Physics, Priority: -100, Run: st.run})
 }

@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"github.com/muster/muster/kit/internal/stock"
 	"github.com/muster/muster/kit/internal/vec"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/physics/internal/collide"
@@ -55,8 +56,9 @@ func (s *stepper) run(f *system.Frame) error {
 	s.index.pairs(s.meet)
 	s.solve()
 	s.writeBack(poses)
-	s.sendContacts()
-	s.zones.report(w, s.index.solids, s.pushed)
+	contacts, triggers := stock.NewSender(w, s.contactEvents), stock.NewSender(w, s.zones.events)
+	s.sendContacts(contacts)
+	s.zones.report(w, s.index.solids, s.pushed, triggers)
 	clear(s.links) // lets go of the World's memory
 	return nil
 }
@@ -190,16 +192,14 @@ func (s *stepper) writeBack(poses transform.Poses) {
 
 func (s *stepper) pushed(x *solid) vec.V { return s.bodies[s.links[x.owner].slot].pushed }
 
-func (s *stepper) sendContacts() {
+func (s *stepper) sendContacts(events stock.Sender[Contact]) {
 	for i := range s.contacts {
 		if c, m := &s.contacts[i], &s.meetings[i]; c.touching {
 			event := Contact{
 				A: s.index.solids[m.a].entity, B: s.index.solids[m.b].entity,
 				Point: m.point.Vec3(), Normal: c.normal.Vec3(), Impulse: c.impulse,
 			}
-			s.contactEvents.Send(event)
-			s.contactEvents.SendTo(event.A, event)
-			s.contactEvents.SendTo(event.B, event)
+			events.Send(event, event.A, event.B)
 		}
 	}
 }

@@ -31,7 +31,7 @@ type zones struct {
 
 // report tests the near pairs where the solver left them, and sends the exits
 // and then the rest.
-func (z *zones) report(w *registry.World, solids []solid, pushed func(*solid) vec.V) {
+func (z *zones) report(w *registry.World, solids []solid, pushed func(*solid) vec.V, events stock.Sender[Trigger]) {
 	z.now = z.now[:0]
 	for _, pair := range z.near {
 		zone, other := solids[pair[0]], solids[pair[1]]
@@ -42,16 +42,14 @@ func (z *zones) report(w *registry.World, solids []solid, pushed func(*solid) ve
 		}
 	}
 	z.near = z.near[:0]
-	if len(z.now) == 0 && registry.Resource[triggerVisits](w) == nil {
+	if events.Stale() || len(z.now) == 0 && registry.Resource[triggerVisits](w) == nil {
 		return
 	}
 	last := stock.Resource[triggerVisits](w)
 	z.compare(last.Visits)
 	last.Visits = append(last.Visits[:0], z.now...)
 	for _, t := range z.queue { // last, since a subscriber may change the World
-		z.events.Send(t)
-		z.events.SendTo(t.Zone, t)
-		z.events.SendTo(t.Other, t)
+		events.Send(t, t.Zone, t.Other)
 	}
 }
 

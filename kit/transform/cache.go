@@ -78,7 +78,7 @@ func (c *cache) survey(w *core.World) (same bool) {
 	same = true
 	chunks, rows := 0, 0
 	var cursor core.Cursor
-	for cursor.Open(w.Select([]core.Term{{Op: core.Column, Ref: uintptr(transformKey)}}, nil)); cursor.Next(); chunks, rows = chunks+1, rows+cursor.N {
+	for cursor.Open(w.Select([]core.Term{{Op: core.Column, Ref: uintptr(transformKey)}, {Op: core.IncludeDisabled}}, nil)); cursor.Next(); chunks, rows = chunks+1, rows+cursor.N {
 		values := core.SliceAt[Transform](cursor.Base[0], cursor.N)
 		same = same && chunks < len(c.chunks) && len(c.chunks[chunks]) == len(values) && &c.chunks[chunks][0] == &values[0] &&
 			affine.EqualWords(c.slots[rows:rows+cursor.N], cursor.Slots())

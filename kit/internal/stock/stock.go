@@ -1,5 +1,5 @@
 // Package stock holds what the kit's packages share: naming a stock component,
-// reaching a resource, and the text form of enums.
+// reaching a resource, sending events, and the text form of enums.
 package stock
 
 import "github.com/muster/muster/registry"
