@@ -1,0 +1,52 @@
+package grid
+
+import "math"
+
+// A box is the smallest that holds some points.
+type box struct{ min, max [3]float64 }
+
+func boundsOf(points []Point) box {
+	lo, hi := points[0].At, points[0].At
+	for i := range points {
+		for a, v := range &points[i].At {
+			if v < lo[a] {
+				lo[a] = v
+			}
+			if v > hi[a] {
+				hi[a] = v
+			}
+		}
+	}
+	return box{widen(lo), widen(hi)}
+}
+
+// gap returns the squared distance from v to b along one axis.
+func (b *box) gap(axis int, v float64) float64 {
+	if v < b.min[axis] {
+		return square(b.min[axis] - v)
+	}
+	if v > b.max[axis] {
+		return square(v - b.max[axis])
+	}
+	return 0
+}
+
+func widen(v [3]float32) [3]float64 { return [3]float64{float64(v[0]), float64(v[1]), float64(v[2])} }
+
+func square(v float64) float64 { return float64(v * v) }
+
+// squaredDistance returns the square of the distance from p to x, y, z.
+func (p *Point) squaredDistance(x, y, z float64) float64 {
+	return square(float64(p.At[0])-x) + square(float64(p.At[1])-y) + square(float64(p.At[2])-z)
+}
+
+// distance returns the distance that searches compare and report.
+func distance(squared float64) float32 { return float32(math.Sqrt(squared)) }
+
+// reach returns a finite length, beyond any that rounds to radius or less.
+func reach(radius float32) float64 {
+	if radius > math.MaxFloat32 {
+		return 8 * math.MaxFloat32
+	}
+	return float64(float64(radius)*(1+0x1p-22)) + 0x1p-149
+}
