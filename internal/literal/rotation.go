@@ -6,11 +6,17 @@ import (
 	"strings"
 
 	"github.com/go-gl/mathgl/mgl64"
+
+	"github.com/muster/muster/internal/trig"
 )
 
 // A rotation is written as Euler degrees (pitch x, yaw y, roll z) that mean
 // Ry·Rx·Rz. Most quaternions are not exactly the result of any short angles, so
 // there is also the form quat(x, y, z, w).
+//
+// Reading and writing give the same results on every processor. So this file
+// avoids the arithmetic of mathgl and the trigonometry of package math, and
+// converts each product before it is added, as package trig explains.
 const quatPrefix = "quat("
 
 func parseRotation(s span, v reflect.Value) *Error {
@@ -45,14 +51,24 @@ func getQuat(v reflect.Value) mgl64.Quat {
 
 func fromEuler(degrees mgl64.Vec3) mgl64.Quat {
 	about := func(axis int) (q mgl64.Quat) {
-		half := math.Mod(degrees[axis], 720) / 2
-		q.V[axis], q.W = math.Sincos(half * math.Pi / 180)
-		if math.Mod(half, 90) == 0 { // exact zeros for half and whole turns
+		angle := math.Mod(degrees[axis], 720)
+		q.V[axis], q.W = trig.HalfAngle(angle)
+		if math.Mod(angle, 180) == 0 { // exact zeros for half and whole turns
 			q.V[axis], q.W = math.Round(q.V[axis]), math.Round(q.W)
 		}
 		return q
 	}
-	return about(1).Mul(about(0)).Mul(about(2))
+	return product(product(about(1), about(0)), about(2))
+}
+
+// product returns the rotation by b and then by a.
+func product(a, b mgl64.Quat) (q mgl64.Quat) {
+	q.W = float64(a.W*b.W) - (float64(a.V[0]*b.V[0]) + float64(a.V[1]*b.V[1]) + float64(a.V[2]*b.V[2]))
+	for i := range q.V {
+		j, k := (i+1)%3, (i+2)%3
+		q.V[i] = float64(a.V[j]*b.V[k]) - float64(a.V[k]*b.V[j]) + float64(a.W*b.V[i]) + float64(b.W*a.V[i])
+	}
+	return q
 }
 
 // Euler returns the angles, in degrees, of a value of kind [Rotation], for
@@ -65,14 +81,34 @@ func Euler(v reflect.Value) mgl64.Vec3 {
 }
 
 func toEuler(q mgl64.Quat) mgl64.Vec3 {
-	m := q.Normalize().Mat4()
-	level := math.Hypot(m.At(1, 0), m.At(1, 1))
-	pitch := math.Atan2(-m.At(1, 2), level)
-	yaw, roll := math.Atan2(m.At(0, 2), m.At(2, 2)), math.Atan2(m.At(1, 0), m.At(1, 1))
+	w, x, y, z := normalized(q)
+	twice := func(a, b float64) float64 { return float64(2 * a * b) }
+	// mRC is the element in row R and column C of the rotation's matrix.
+	m00, m02 := 1-twice(y, y)-twice(z, z), twice(x, z)+twice(w, y)
+	m10, m11, m12 := twice(x, y)+twice(w, z), 1-twice(x, x)-twice(z, z), twice(y, z)-twice(w, x)
+	m20, m22 := twice(x, z)-twice(w, y), 1-twice(x, x)-twice(y, y)
+
+	level := math.Sqrt(float64(m10*m10) + float64(m11*m11))
+	pitch, yaw, roll := trig.Atan2(-m12, level), trig.Atan2(m02, m22), trig.Atan2(m10, m11)
 	if level < 1e-6 { // straight up or down, where yaw and roll are one turn
-		yaw, roll = math.Atan2(-m.At(2, 0), m.At(0, 0)), 0
+		yaw, roll = trig.Atan2(-m20, m00), 0
 	}
-	return mgl64.Vec3{pitch, yaw, roll}.Mul(180 / math.Pi)
+	degrees := func(radians float64) float64 { return float64(radians * (180 / math.Pi)) }
+	return mgl64.Vec3{degrees(pitch), degrees(yaw), degrees(roll)}
+}
+
+// normalized returns the parts of q at unit length. A zero q is no rotation.
+func normalized(q mgl64.Quat) (w, x, y, z float64) {
+	w, x, y, z = q.W, q.V[0], q.V[1], q.V[2]
+	length := math.Sqrt(float64(w*w) + float64(x*x) + float64(y*y) + float64(z*z))
+	switch {
+	case length == 0:
+		return 1, 0, 0, 0
+	case math.Abs(length-1) < 2e-10: // dividing would only add rounding errors
+		return w, x, y, z
+	}
+	scale := 1 / length
+	return w / length, x * scale, y * scale, z * scale
 }
 
 func roundAngles(angles mgl64.Vec3, scale float64) mgl64.Vec3 {

@@ -5,23 +5,25 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/muster/muster/internal/trig"
 	"github.com/muster/muster/kit/internal/affine"
 )
 
 // FromEuler returns the rotation Ry·Rx·Rz for a pitch (x), yaw (y) and roll (z)
 // in degrees, as prefab files write it. Angles that are not finite give no
-// rotation.
+// rotation. The result has the same bits on every processor.
 func FromEuler(degrees mgl32.Vec3) mgl32.Quat {
 	if !affine.Finite(degrees) {
 		return mgl32.QuatIdent()
 	}
-	sx, cx := math.Sincos(float64(degrees[0]) * math.Pi / 360)
-	sy, cy := math.Sincos(float64(degrees[1]) * math.Pi / 360)
-	sz, cz := math.Sincos(float64(degrees[2]) * math.Pi / 360)
-	return mgl32.Quat{W: float32(cy*cx*cz + sy*sx*sz), V: mgl32.Vec3{
-		float32(cy*sx*cz + sy*cx*sz),
-		float32(sy*cx*cz - cy*sx*sz),
-		float32(cy*cx*sz - sy*sx*cz),
+	sx, cx := trig.HalfAngle(float64(degrees[0]))
+	sy, cy := trig.HalfAngle(float64(degrees[1]))
+	sz, cz := trig.HalfAngle(float64(degrees[2]))
+	// The conversions to float64 keep the products from being fused with the sums.
+	return mgl32.Quat{W: float32(float64(cy*cx*cz) + float64(sy*sx*sz)), V: mgl32.Vec3{
+		float32(float64(cy*sx*cz) + float64(sy*cx*sz)),
+		float32(float64(sy*cx*cz) - float64(cy*sx*sz)),
+		float32(float64(cy*cx*sz) - float64(sy*sx*cz)),
 	}}
 }
 
