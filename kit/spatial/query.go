@@ -33,11 +33,28 @@ func (x *Index[V, T]) within(at V, radius float32, yield func(Neighbor[V, T]) bo
 	if !finite(px, py, pz) || !(radius >= 0) {
 		return
 	}
+	// Neighbours are gathered a few at a time before any is yielded, so that the
+	// processor waits for their values all at once and not one after another.
+	var batch [16]Neighbor[V, T]
+	waiting := 0
+	flush := func() bool {
+		full := batch[:waiting]
+		waiting = 0
+		for i := range full {
+			if !yield(full[i]) {
+				return false
+			}
+		}
+		return true
+	}
 	x.tree.Within([3]float32{px, py, pz}, radius, func(place uint32, distance float32) bool {
-		n := Neighbor[V, T]{Value: x.sorted[place], Distance: distance}
+		n := &batch[waiting]
+		n.Value, n.Distance = x.sorted[place], distance
 		setVector(&n.Position, &x.tree.Points[place].At)
-		return yield(n)
+		waiting++
+		return waiting < len(batch) || flush()
 	})
+	flush()
 }
 
 // Nearest appends to dst the k nearest of the points that [Index.Within] would
@@ -66,10 +83,12 @@ func (x *Index[V, T]) Nearest(dst []Neighbor[V, T], at V, radius float32, k int,
 		keepPlace = func(place uint32) bool { return keep(x.sorted[place]) }
 	}
 	found := x.tree.Nearest(best[:k], [3]float32{px, py, pz}, radius, keepPlace)
-	dst = slices.Grow(dst, found)
-	for _, r := range best[:found] {
-		dst = append(dst, Neighbor[V, T]{Value: x.values[r.ID()], Distance: r.Distance()})
-		setVector(&dst[len(dst)-1].Position, &x.points[r.ID()].At)
+	had := len(dst)
+	dst = slices.Grow(dst, found)[:had+found]
+	for i, r := range best[:found] {
+		n := &dst[had+i]
+		n.Value, n.Distance = x.values[r.ID()], r.Distance()
+		setVector(&n.Position, &x.points[r.ID()].At)
 	}
 	return dst
 }
