@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/muster/muster/registry"
 )
@@ -31,10 +32,18 @@ func ReadFile(path string, w *registry.World, opts ...Option) error {
 
 // ReplaceFile makes the file at path hold what write writes. Whatever happens
 // meanwhile, an error, a full disk or a crash, the file is either as it was or
-// complete. It keeps its permissions, and a symbolic link is followed.
+// complete. It keeps its permissions, and a symbolic link is followed. On Unix it
+// also keeps its owner and group, as far as the process may set them.
+//
+// A read-only file is refused, even to root, with an error that matches
+// [fs.ErrPermission]. So is one that the process may not write.
 //
 // The data goes to a temporary file in the same folder, which is synced and then
 // renamed. Only a crash leaves that file behind, named .muster-*.tmp.
+//
+// Windows refuses the rename while another program has the file open, so there
+// it is tried for about a second. Windows also does not promise that a rename
+// is atomic across a power cut.
 func ReplaceFile(path string, write func(io.Writer) error) error {
 	var fromWrite error
 	err := replace(path, func(out io.Writer) error {
@@ -55,7 +64,10 @@ func replace(path string, write func(io.Writer) error) error {
 	dir, _ := filepath.Split(path)
 	mode := fs.FileMode(0o666)
 	if old != nil {
-		mode = old.Mode().Perm()
+		// A rename asks only for the folder's permission, so the file's is checked here.
+		if mode = old.Mode().Perm(); mode&0o200 == 0 || writeDenied(path) {
+			return fmt.Errorf("the file is read-only: %w", fs.ErrPermission)
+		}
 	}
 	temp, err := os.OpenFile(dir+".muster-"+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
@@ -63,10 +75,12 @@ func replace(path string, write func(io.Writer) error) error {
 	}
 	defer func() {
 		// After a success it is closed and gone already.
-		_, _ = temp.Close(), os.Remove(temp.Name())
+		_ = temp.Close()
+		_ = retryInUse(func() error { return os.Remove(temp.Name()) }, time.Sleep)
 	}()
 	if old != nil {
 		_ = temp.Chmod(mode) // past the umask, where the file system has permissions
+		keepOwner(temp, old)
 	}
 	if err := write(temp); err != nil {
 		return err
@@ -74,7 +88,7 @@ func replace(path string, write func(io.Writer) error) error {
 	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(temp.Name(), path); err != nil {
+	if err := retryInUse(func() error { return os.Rename(temp.Name(), path) }, time.Sleep); err != nil {
 		return err
 	}
 	// This makes the rename last through a power cut, on systems that allow it.
@@ -82,6 +96,24 @@ func replace(path string, write func(io.Writer) error) error {
 		_, _ = folder.Sync(), folder.Close()
 	}
 	return nil
+}
+
+// retryInUse repeats op for about a second while it fails on a file that is in
+// use. Virus scanners, indexers and cloud clients open each new file briefly.
+func retryInUse(op func() error, sleep func(time.Duration)) error {
+	const longestPause, patience = 50 * time.Millisecond, time.Second
+	var waited time.Duration
+	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
+		err := op()
+		if !inUse(err) {
+			return err
+		}
+		if waited >= patience {
+			return fmt.Errorf("another program may have the file open: %w", err)
+		}
+		sleep(pause)
+		waited += pause
+	}
 }
 
 // resolve follows symbolic links, even to a file that does not exist yet.

@@ -75,6 +75,24 @@ func TestSavingKeepsLinksAndPermissions(t *testing.T) {
 	}
 }
 
+func TestAReadOnlySaveIsRefused(t *testing.T) {
+	if runtime.GOOS == "wasip1" {
+		t.Skip("there are no permissions")
+	}
+	path, w := filepath.Join(t.TempDir(), "game.save"), newWorld(inTables)
+	ok(save.WriteFile(path, w))
+	old := saved(w)
+	w.Create()
+	for _, mode := range []fs.FileMode{0o444, 0o400, 0o464} {
+		ok(os.Chmod(path, mode))
+		wantError(t, save.WriteFile(path, w), fs.ErrPermission, "read-only", "game.save")
+		wantOnly(t, path, old)
+	}
+	ok(os.Chmod(path, 0o644))
+	ok(save.WriteFile(path, w))
+	wantOnly(t, path, saved(w))
+}
+
 // TestSavingProcess is the child of TestKillingASaveLeavesAWholeFile. It saves
 // until it is killed, and says when it has started or is stuck half way.
 func TestSavingProcess(t *testing.T) {
