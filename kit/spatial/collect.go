@@ -17,12 +17,16 @@ import (
 // declares Reads or Writes.
 func Collect[V Vector](x *Index[V, registry.Entity], w *registry.World, entities iter.Seq[registry.Entity]) {
 	c := &x.collector
-	if c.add == nil {
+	if c.home != c {
+		c.home = c
+		var v V
+		flat := len(v) == 2
 		c.add = func(e registry.Entity) bool {
 			if at, ok := c.poses.Position(e); ok {
-				var position V
-				setVector(&position, (*[3]float32)(&at))
-				x.Add(position, e)
+				if flat {
+					at[2] = 0
+				}
+				x.add(at[0], at[1], at[2], e)
 			}
 			return true
 		}
@@ -38,5 +42,6 @@ func Collect[V Vector](x *Index[V, registry.Entity], w *registry.World, entities
 // to an unknown iterator escapes, so making one each time would allocate.
 type collector struct {
 	add   func(registry.Entity) bool
+	home  *collector      // the one that add is bound to, which differs if the Index has moved
 	poses transform.Poses // set only during Collect
 }

@@ -16,8 +16,8 @@ type Vector interface{ mgl32.Vec2 | mgl32.Vec3 }
 // answers questions about them as they stood at its last Build.
 //
 // Any number of goroutines may call Within and Nearest at once, but not during
-// Clear, Add, Build or [Collect]. The zero value is empty. An Index must not be
-// copied after its first use.
+// Clear, Add, Build or [Collect]. The zero value is empty. A copy of an Index
+// shares its memory, so use only one of the two.
 type Index[V Vector, T any] struct {
 	// What was added, in that order. A point's ID is its place in both.
 	points []grid.Point
@@ -40,10 +40,18 @@ func (x *Index[V, T]) Clear() {
 // Add adds a point, which is found from the next Build on. It ignores a position
 // that holds a NaN or an infinity.
 func (x *Index[V, T]) Add(position V, value T) {
-	if px, py, pz := coordinates(position); finite(px, py, pz) {
-		x.points = append(x.points, grid.Point{At: [3]float32{px, py, pz}, ID: uint32(len(x.points))})
-		x.values = append(x.values, value)
+	px, py, pz := coordinates(position)
+	if finite(px, py, pz) {
+		x.add(px, py, pz, value)
 	}
+}
+
+func (x *Index[V, T]) add(px, py, pz float32, value T) {
+	// Filling the point in place is faster than copying a literal.
+	id := len(x.points)
+	x.points, x.values = append(x.points, grid.Point{}), append(x.values, value)
+	p := &x.points[id]
+	p.At[0], p.At[1], p.At[2], p.ID = px, py, pz, uint32(id)
 }
 
 // Build indexes all the points added since Clear, in time about proportional to

@@ -33,28 +33,28 @@ func (x *Index[V, T]) within(at V, radius float32, yield func(Neighbor[V, T]) bo
 	if !finite(px, py, pz) || !(radius >= 0) {
 		return
 	}
+	var batch grid.Batch
 	// Neighbours are gathered a few at a time before any is yielded, so that the
 	// processor waits for their values all at once and not one after another.
-	var batch [16]Neighbor[V, T]
-	waiting := 0
-	flush := func() bool {
-		full := batch[:waiting]
-		waiting = 0
-		for i := range full {
-			if !yield(full[i]) {
-				return false
+	var gathered [16]Neighbor[V, T]
+	preload := func(place int) { gathered[0].Value = x.sorted[place] }
+	x.tree.Within([3]float32{px, py, pz}, radius, &batch, preload, func(found int) bool {
+		points, values := x.tree.Points, x.sorted
+		for first := 0; first < found; first += len(gathered) {
+			some := gathered[:min(found-first, len(gathered))]
+			for i := range some {
+				place, distance := batch.At(first + i)
+				some[i].Value, some[i].Distance = values[place], distance
+				setVector(&some[i].Position, &points[place].At)
+			}
+			for i := range some {
+				if !yield(some[i]) {
+					return false
+				}
 			}
 		}
 		return true
-	}
-	x.tree.Within([3]float32{px, py, pz}, radius, func(place uint32, distance float32) bool {
-		n := &batch[waiting]
-		n.Value, n.Distance = x.sorted[place], distance
-		setVector(&n.Position, &x.tree.Points[place].At)
-		waiting++
-		return waiting < len(batch) || flush()
 	})
-	flush()
 }
 
 // Nearest appends to dst the k nearest of the points that [Index.Within] would

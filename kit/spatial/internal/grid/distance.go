@@ -50,3 +50,20 @@ func reach(radius float32) float64 {
 	}
 	return float64(float64(radius)*(1+0x1p-22)) + 0x1p-149
 }
+
+// squaredLimit returns the highest squared distance whose distance is radius or
+// less, so that a search can compare without taking a root.
+func squaredLimit(radius float32) float64 {
+	if radius > math.MaxFloat32 {
+		return math.MaxFloat64
+	}
+	// Lengths round to radius up to half way to the next float32. The square of
+	// that is exact, and the root's own rounding moves the limit a step or two.
+	exponent := max(math.Float32bits(radius)>>23&0xff, 1)
+	halfStep := math.Float64frombits(uint64(exponent+1023-127-24) << 52)
+	bits := math.Float64bits(square(float64(radius)+halfStep)) + 2
+	for distance(math.Float64frombits(bits)) > radius {
+		bits--
+	}
+	return math.Float64frombits(bits)
+}

@@ -7,7 +7,7 @@ import (
 
 // Cells are this many times shorter along X than along Y and Z. A search pays
 // for each row, but nothing for the number of cells in it.
-const fineness = 8
+const fineness = 4
 
 // A layout divides space into cells along X, Y and Z.
 type layout [3]axis

@@ -95,23 +95,22 @@ func (s *nearestSearch) node(n *node) {
 		s.scanCoincident(s.tree.starts[n.first], s.tree.starts[n.first+1])
 		return
 	}
-	columns, rows := n.layout[0].cells, n.layout[1].cells
 	for layers := newWalk(z.home, n.layout[2].cells); layers.next(); {
 		zGap := z.gap(layers.cell)
 		if zGap+y.least+x.least > s.limit {
 			layers.endSide()
 			continue
 		}
-		for w := newWalk(y.home, rows); w.next(); {
-			gap := zGap + y.gap(w.cell)
+		for rows := newWalk(y.home, n.layout[1].cells); rows.next(); {
+			gap := zGap + y.gap(rows.cell)
 			if gap+x.least > s.limit {
-				w.endSide()
+				rows.endSide()
 				continue
 			}
 			// Only the cells under this row's chord of the sphere can matter.
 			half := math.Sqrt(s.limit - gap)
 			lo, hi := n.layout[0].cell(s.at[0]-half), n.layout[0].cell(s.at[0]+half)+1
-			s.cells(&x, n.first+(layers.cell*rows+w.cell)*columns, lo, hi, gap)
+			s.cells(&x, n.row(rows.cell, layers.cell), lo, hi, gap)
 		}
 	}
 }

@@ -9,6 +9,8 @@ package grid
 import "slices"
 
 const (
+	// A grid is sized for this many points to a cell, on average.
+	pointsPerCell = 2
 	// A cell is crowded if it has more than maxScan points.
 	maxScan = 48
 	// A grid is laid again with fewer cells if less than one in maxEmptiness
@@ -54,6 +56,9 @@ type node struct {
 	flat       bool // none of its cells has a grid
 }
 
+// row returns where a row of a layer begins in Tree.starts.
+func (n *node) row(y, z int) int { return n.first + (z*n.layout[1].cells+y)*n.layout[0].cells }
+
 // Clear empties t and keeps its memory.
 func (t *Tree) Clear() {
 	t.Points, t.nodes, t.starts, t.nested = t.Points[:0], t.nodes[:0], t.starts[:0], t.nested[:0]
@@ -67,11 +72,11 @@ func (t *Tree) Build(points []Point) {
 	}
 	t.Points = resize(t.Points, len(points))
 	t.cellOf = resize(t.cellOf, len(points))
-	// Moving points crowd a cell now and then, which should not allocate.
+	// Moving points crowd a cell now and then, so leave room for nested grids.
 	t.spare = resize(t.spare, len(points))
 	t.nodes = slices.Grow(t.nodes, 1+len(points)/maxScan)
-	t.starts = slices.Grow(t.starts, 2*len(points)+minCells)
-	t.nested = slices.Grow(t.nested, 2*len(points)+minCells)
+	t.starts = slices.Grow(t.starts, len(points)+minCells)
+	t.nested = slices.Grow(t.nested, len(points)+minCells)
 	t.addNode(points, 0, true)
 }
 
@@ -88,7 +93,7 @@ func (t *Tree) addNode(points []Point, start uint32, mayFence bool) {
 		n.layout, fenced = fence(points, &n.bounds)
 	}
 	if !fenced {
-		n.layout = evenLayout(&n.bounds, len(points))
+		n.layout = evenLayout(&n.bounds, max(len(points)/pointsPerCell, 1))
 	}
 	if used := t.count(&n, points); used < n.cells()/maxEmptiness {
 		n.layout = evenLayout(&n.bounds, max(4*used, minCells))

@@ -1,39 +1,56 @@
 package grid
 
-// Within calls found for each point at most radius from at, in the order of
-// t.Points, until it returns false. The position must be finite, and the radius
-// zero or more.
-func (t *Tree) Within(at [3]float32, radius float32, found func(place uint32, distance float32) bool) {
+// batchSize is a power of two.
+const batchSize = 32
+
+// A Batch holds points that Within has found.
+type Batch struct {
+	places  [batchSize]uint32
+	squared [batchSize]float64
+}
+
+// At returns the i'th point's place in Tree.Points, and its distance.
+func (b *Batch) At(i int) (place uint32, dist float32) {
+	return b.places[i&(batchSize-1)], distance(b.squared[i&(batchSize-1)])
+}
+
+// Within finds each point at most radius from at, in the order of t.Points. It
+// puts a few at a time in batch and calls found with their number, until that
+// returns false. The position must be finite, and the radius zero or more.
+//
+// Before that it may call preload with places near those that it will find, for
+// the caller to read what it keeps beside them.
+func (t *Tree) Within(at [3]float32, radius float32, batch *Batch, preload func(place int), found func(n int) bool) {
 	if len(t.nodes) == 0 {
 		return
 	}
-	var s rangeSearch
-	s.tree, s.found, s.radius = t, found, radius
+	s := rangeSearch{tree: t, batch: batch, preload: preload, found: found, reach: reach(radius), limit: squaredLimit(radius)}
 	s.x, s.y, s.z = float64(at[0]), float64(at[1]), float64(at[2])
-	s.reach = reach(radius)
-	s.limit = square(s.reach)
-	if s.node(&t.nodes[0]) {
-		s.flush()
+	if s.node(&t.nodes[0]) && s.waiting > 0 {
+		found(s.waiting)
 	}
 }
-
-// batch is the number of points that a rangeSearch holds back. It is a power of
-// two, and more than maxScan.
-const batch = 64
 
 // A rangeSearch is one call of Within. Its methods return false once the caller
 // has had enough.
 type rangeSearch struct {
-	tree         *Tree
-	found        func(place uint32, distance float32) bool
-	x, y, z      float64
-	radius       float32
-	reach, limit float64 // a little over radius, and the square of that
+	tree    *Tree
+	x, y, z float64
+	reach   float64 // a little over the radius
+	limit   float64 // the highest squared distance that is in the radius
 
-	// Points within reach wait here, so that scan need not branch on each.
-	waiting int
-	places  [batch]uint32
+	batch   *Batch
+	waiting int // points in batch
+	found   func(n int) bool
+
+	// A search of up to maxPreloaded rows first reads the ends of each, so that
+	// their cache misses overlap. This sum only keeps the compiler from dropping
+	// the reads.
+	preloaded uint32
+	preload   func(place int)
 }
+
+const maxPreloaded = 32
 
 func (s *rangeSearch) node(n *node) bool {
 	if n.bounds.gap(0, s.x)+n.bounds.gap(1, s.y)+n.bounds.gap(2, s.z) > s.limit {
@@ -44,9 +61,21 @@ func (s *rangeSearch) node(n *node) bool {
 	y0, y1 := y.cell(s.y-s.reach), y.cell(s.y+s.reach)+1
 	z0, z1 := z.cell(s.z-s.reach), z.cell(s.z+s.reach)+1
 	starts := s.tree.starts
+	if (y1-y0)*(z1-z0) <= maxPreloaded {
+		points := s.tree.Points
+		for k := z0; k < z1; k++ {
+			for j := y0; j < y1; j++ {
+				row := n.row(j, k)
+				if from, to := int(starts[row+x0]), int(starts[row+x1]); from < to {
+					s.preloaded += points[from].ID + points[to-1].ID
+					s.preload(from + (to-from)/2)
+				}
+			}
+		}
+	}
 	for k := z0; k < z1; k++ {
 		for j := y0; j < y1; j++ {
-			row := n.first + (k*y.cells+j)*x.cells
+			row := n.row(j, k)
 			if from, to := starts[row+x0], starts[row+x1]; n.flat || to-from <= maxScan {
 				if !s.scan(from, to) {
 					return false
@@ -72,36 +101,30 @@ func (s *rangeSearch) cells(lo, hi int) bool {
 	return s.cells(lo, mid) && s.cells(mid, hi)
 }
 
-// scan tests the points from one place up to another.
+// scan tests the points from one place up to another. It writes each to the
+// batch and counts only those in range, which spares a branch that the
+// processor could not predict.
 func (s *rangeSearch) scan(from, to uint32) bool {
 	for from < to {
-		end := min(to, from+maxScan)
-		if s.waiting+int(end-from) > batch && !s.flush() {
-			return false
+		if s.waiting > batchSize/2 {
+			if !s.found(s.waiting) {
+				return false
+			}
+			s.waiting = 0
 		}
-		x, y, z, limit, waiting := s.x, s.y, s.z, s.limit, s.waiting
-		points := s.tree.Points[from:end]
+		x, y, z, limit, batch, waiting := s.x, s.y, s.z, s.limit, s.batch, s.waiting
+		points := s.tree.Points[from:][:min(to-from, uint32(batchSize-waiting))]
 		for i := range points {
-			s.places[waiting&(batch-1)] = from + uint32(i)
+			squared := points[i].squaredDistance(x, y, z)
+			batch.places[waiting&(batchSize-1)], batch.squared[waiting&(batchSize-1)] = from, squared
+			from++
 			near := 0
-			if points[i].squaredDistance(x, y, z) <= limit {
+			if squared <= limit {
 				near = 1
 			}
 			waiting += near
 		}
-		s.waiting, from = waiting, end
+		s.waiting = waiting
 	}
-	return true
-}
-
-// flush reports the waiting points.
-func (s *rangeSearch) flush() bool {
-	points := s.tree.Points
-	for _, place := range s.places[:s.waiting] {
-		if d := distance(points[place].squaredDistance(s.x, s.y, s.z)); d <= s.radius && !s.found(place, d) {
-			return false
-		}
-	}
-	s.waiting = 0
 	return true
 }
