@@ -10,12 +10,12 @@ import (
 
 // A Neighbor is a point that was found.
 type Neighbor[V Vector, T any] struct {
-	// Position and Value are copies of what was added.
 	Position V
-	Value    T
 	// Distance is from the position asked about. It is the very number that was
 	// compared with the radius and with other distances.
 	Distance float32
+	// Value is a copy of the one that was added.
+	Value T
 }
 
 // Within yields each point whose distance from at is radius or less, including
@@ -25,36 +25,35 @@ type Neighbor[V Vector, T any] struct {
 // The order is not by distance, and depends only on the points and the order in
 // which they were added. The loop may ask x other questions, but must not change it.
 func (x *Index[V, T]) Within(at V, radius float32) iter.Seq[Neighbor[V, T]] {
-	return func(yield func(Neighbor[V, T]) bool) { x.within(at, radius, yield) }
-}
-
-func (x *Index[V, T]) within(at V, radius float32, yield func(Neighbor[V, T]) bool) {
-	px, py, pz := coordinates(at)
-	if !finite(px, py, pz) || !(radius >= 0) {
-		return
-	}
-	var batch grid.Batch
-	// Neighbours are gathered a few at a time before any is yielded, so that the
-	// processor waits for their values all at once and not one after another.
-	var gathered [16]Neighbor[V, T]
-	preload := func(place int) { gathered[0].Value = x.sorted[place] }
-	x.tree.Within([3]float32{px, py, pz}, radius, &batch, preload, func(found int) bool {
-		points, values := x.tree.Points, x.sorted
-		for first := 0; first < found; first += len(gathered) {
-			some := gathered[:min(found-first, len(gathered))]
-			for i := range some {
-				place, distance := batch.At(first + i)
-				some[i].Value, some[i].Distance = values[place], distance
-				setVector(&some[i].Position, &points[place].At)
-			}
-			for i := range some {
-				if !yield(some[i]) {
+	// The loop is here, and not in a method, to be inlined with the caller's.
+	return func(yield func(Neighbor[V, T]) bool) {
+		var batch grid.Batch
+		px, py, pz := coordinates(at)
+		if !finite(px, py, pz) || !(radius >= 0) {
+			return
+		}
+		x.tree.Within([3]float32{px, py, pz}, radius, &batch, func(found int) bool {
+			// All are gathered before any is yielded, so that the processor
+			// waits for their values at once and not one after another.
+			var gathered [grid.BatchSize]Neighbor[V, T]
+			x.gather(gathered[:found], &batch)
+			for i := range found {
+				if !yield(gathered[i]) {
 					return false
 				}
 			}
-		}
-		return true
-	})
+			return true
+		})
+	}
+}
+
+func (x *Index[V, T]) gather(dst []Neighbor[V, T], batch *grid.Batch) {
+	points, values := x.tree.Points, x.sorted
+	for i := range dst {
+		place, distance := batch.At(i)
+		dst[i].Value, dst[i].Distance = values[place], distance
+		setVector(&dst[i].Position, &points[place].At)
+	}
 }
 
 // Nearest appends to dst the k nearest of the points that [Index.Within] would

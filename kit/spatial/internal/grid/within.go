@@ -1,30 +1,27 @@
 package grid
 
-// batchSize is a power of two.
-const batchSize = 32
+// BatchSize is the most points in a Batch. It is a power of two.
+const BatchSize = 32
 
 // A Batch holds points that Within has found.
 type Batch struct {
-	places  [batchSize]uint32
-	squared [batchSize]float64
+	places  [BatchSize]uint32
+	squared [BatchSize]float64
 }
 
 // At returns the i'th point's place in Tree.Points, and its distance.
 func (b *Batch) At(i int) (place uint32, dist float32) {
-	return b.places[i&(batchSize-1)], distance(b.squared[i&(batchSize-1)])
+	return b.places[i&(BatchSize-1)], distance(b.squared[i&(BatchSize-1)])
 }
 
 // Within finds each point at most radius from at, in the order of t.Points. It
 // puts a few at a time in batch and calls found with their number, until that
 // returns false. The position must be finite, and the radius zero or more.
-//
-// Before that it may call preload with places near those that it will find, for
-// the caller to read what it keeps beside them.
-func (t *Tree) Within(at [3]float32, radius float32, batch *Batch, preload func(place int), found func(n int) bool) {
+func (t *Tree) Within(at [3]float32, radius float32, batch *Batch, found func(n int) bool) {
 	if len(t.nodes) == 0 {
 		return
 	}
-	s := rangeSearch{tree: t, batch: batch, preload: preload, found: found, reach: reach(radius), limit: squaredLimit(radius)}
+	s := rangeSearch{tree: t, batch: batch, found: found, reach: reach(radius), limit: squaredLimit(radius)}
 	s.x, s.y, s.z = float64(at[0]), float64(at[1]), float64(at[2])
 	if s.node(&t.nodes[0]) && s.waiting > 0 {
 		found(s.waiting)
@@ -47,7 +44,6 @@ type rangeSearch struct {
 	// their cache misses overlap. This sum only keeps the compiler from dropping
 	// the reads.
 	preloaded uint32
-	preload   func(place int)
 }
 
 const maxPreloaded = 32
@@ -61,14 +57,13 @@ func (s *rangeSearch) node(n *node) bool {
 	y0, y1 := y.cell(s.y-s.reach), y.cell(s.y+s.reach)+1
 	z0, z1 := z.cell(s.z-s.reach), z.cell(s.z+s.reach)+1
 	starts := s.tree.starts
-	if (y1-y0)*(z1-z0) <= maxPreloaded {
+	if rows := (y1 - y0) * (z1 - z0); rows > 3 && rows <= maxPreloaded {
 		points := s.tree.Points
 		for k := z0; k < z1; k++ {
 			for j := y0; j < y1; j++ {
 				row := n.row(j, k)
 				if from, to := int(starts[row+x0]), int(starts[row+x1]); from < to {
 					s.preloaded += points[from].ID + points[to-1].ID
-					s.preload(from + (to-from)/2)
 				}
 			}
 		}
@@ -106,17 +101,17 @@ func (s *rangeSearch) cells(lo, hi int) bool {
 // processor could not predict.
 func (s *rangeSearch) scan(from, to uint32) bool {
 	for from < to {
-		if s.waiting > batchSize/2 {
+		if s.waiting > BatchSize/2 {
 			if !s.found(s.waiting) {
 				return false
 			}
 			s.waiting = 0
 		}
 		x, y, z, limit, batch, waiting := s.x, s.y, s.z, s.limit, s.batch, s.waiting
-		points := s.tree.Points[from:][:min(to-from, uint32(batchSize-waiting))]
+		points := s.tree.Points[from:][:min(to-from, uint32(BatchSize-waiting))]
 		for i := range points {
 			squared := points[i].squaredDistance(x, y, z)
-			batch.places[waiting&(batchSize-1)], batch.squared[waiting&(batchSize-1)] = from, squared
+			batch.places[waiting&(BatchSize-1)], batch.squared[waiting&(BatchSize-1)] = from, squared
 			from++
 			near := 0
 			if squared <= limit {
