@@ -4,7 +4,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -28,33 +31,130 @@ func HasExtension(name string) bool {
 }
 
 // Walk visits dir and, in lexical order, the folders and prefab files below it
-// that are not [Hidden]. It follows links to files but not to folders. It goes on
-// past what it cannot read, and returns those errors joined.
+// that are not [Hidden]. It goes on past what it cannot read, and returns those
+// errors joined.
+//
+// It follows links to files. If fsys holds the system's own files, as [os.DirFS]
+// does, it then follows links to folders. A folder is visited once, under its own
+// name if it has one below dir. A link to a folder that holds the link, or holds
+// dir, is a loop and is skipped.
 func Walk(fsys fs.FS, dir string, visit func(name string, isDir bool)) error {
-	var errs []error
-	_ = fs.WalkDir(fsys, dir, func(name string, d fs.DirEntry, err error) error {
+	w := walker{fsys: fsys, visit: visit}
+	var folders []string
+	w.walk(dir, func(name string) bool {
+		folders = append(folders, name)
+		return true
+	})
+	if len(w.links) > 0 {
+		w.followLinks(dir, folders)
+	}
+	return errors.Join(w.errs...)
+}
+
+type walker struct {
+	fsys  fs.FS
+	visit func(name string, isDir bool)
+	links []string // found and not yet followed; any of them may lead to a folder
+	errs  []error
+}
+
+// walk visits dir and what is below it, in the folders that enter accepts. It
+// leaves links to folders in w.links.
+func (w *walker) walk(dir string, enter func(name string) bool) {
+	_ = fs.WalkDir(w.fsys, dir, func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			errs = append(errs, err)
+			w.errs = append(w.errs, err)
 		case name != dir && Hidden(d.Name()):
 			if d.IsDir() {
 				return fs.SkipDir
 			}
 		case d.IsDir():
-			visit(name, true)
-		case !HasExtension(name):
-		case d.Type().IsRegular():
-			visit(name, false)
-		default: // a link, or a pipe that would block when opened
-			if info, err := fs.Stat(fsys, name); err != nil {
-				errs = append(errs, err)
-			} else if info.Mode().IsRegular() {
-				visit(name, false)
+			if !enter(name) {
+				return fs.SkipDir
 			}
+			w.visit(name, true)
+		case d.Type().IsRegular():
+			if HasExtension(name) {
+				w.visit(name, false)
+			}
+		case HasExtension(name): // a link, or a pipe that would block when opened
+			if info, err := fs.Stat(w.fsys, name); err != nil {
+				w.errs = append(w.errs, err)
+			} else if info.Mode().IsRegular() {
+				w.visit(name, false)
+			} else if info.IsDir() {
+				w.links = append(w.links, name)
+			}
+		case d.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a junction on Windows is irregular
+			w.links = append(w.links, name)
 		}
 		return nil
 	})
-	return errors.Join(errs...)
+}
+
+// followLinks walks the folders behind w.links, but none of those already visited.
+func (w *walker) followLinks(dir string, visited []string) {
+	if info, err := fs.Stat(w.fsys, dir); err != nil || !os.SameFile(info, info) {
+		return // folders cannot be told apart here, so a loop would not be seen
+	}
+	var seen folderSet
+	isNew := func(name string) bool {
+		info, err := fs.Stat(w.fsys, name)
+		if err != nil {
+			w.errs = append(w.errs, err)
+		}
+		if err != nil || seen.has(info) {
+			return false
+		}
+		seen = append(seen, info)
+		return true
+	}
+	for _, name := range visited {
+		isNew(name)
+	}
+	above := w.ancestors(dir)
+	for ; len(w.links) > 0; w.links = w.links[1:] {
+		link := w.links[0]
+		// A link that leads nowhere is no error, as nothing says that it was meant for prefabs.
+		if info, err := fs.Stat(w.fsys, link); errors.Is(err, fs.ErrPermission) {
+			w.errs = append(w.errs, err)
+		} else if err == nil && info.IsDir() && !above.has(info) && !w.ancestors(path.Dir(link)).has(info) {
+			w.walk(link, isNew)
+		}
+	}
+}
+
+// ancestors returns the folders that hold dir on the disk, even outside w.fsys.
+func (w *walker) ancestors(dir string) (above folderSet) {
+	f, err := w.fsys.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = f.Close() }()
+	file, ok := f.(*os.File)
+	if !ok {
+		return nil
+	}
+	name, err := filepath.EvalSymlinks(file.Name())
+	if err != nil {
+		return nil
+	}
+	for {
+		name = filepath.Join(name, "..")
+		info, err := os.Stat(name)
+		if err != nil || above.has(info) || !os.SameFile(info, info) { // the top is its own parent
+			return above
+		}
+		above = append(above, info)
+	}
+}
+
+// A folderSet knows folders by what they are, whatever the path to them.
+type folderSet []fs.FileInfo
+
+func (s folderSet) has(info fs.FileInfo) bool {
+	return slices.ContainsFunc(s, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
 }
 
 // Read reads r to its end, or just far enough for [Parse] to refuse it.
