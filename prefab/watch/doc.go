@@ -9,7 +9,12 @@
 // not matter how an editor saves: in place, in pieces, or by renaming. Swap and
 // backup files are ignored. Subfolders are watched as they appear.
 //
-// Changes are noticed through the operating system, which often misses those on
-// network drives and behind symbolic links. There, and on wasm, give the files to
-// [prefab.Library.Reload] yourself.
+// It is the path that is watched. The folder, or one above it, may be renamed,
+// replaced or linked elsewhere. While nothing is there, the prefabs stay as they
+// are and Apply reports it once. Links to files and to folders are followed.
+//
+// Most changes are announced by the operating system. The others, as on network
+// drives, are found by listing the folder twice a second, or less often if that
+// would take more than a fiftieth of the time. On wasm [New] fails; there, give
+// the files to [prefab.Library.Reload] yourself.
 package watch

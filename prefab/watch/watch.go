@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -19,17 +20,17 @@ import (
 const (
 	quiet    = 100 * time.Millisecond // how long a file must be left alone before it is read
 	patience = time.Second            // how long a busy file may hold up the others
-	retry    = 500 * time.Millisecond // between scans while something cannot be read or watched
+	poll     = 500 * time.Millisecond // between looks at the folder while no event comes
+	idle     = 50                     // the pause after a look is at least this many times its length
 )
 
 // A Watcher keeps a library in step with a folder.
 //
-// One goroutine takes the system's events and another scans the folder. They are
-// apart because on Windows adding a watch waits until pending events are taken.
+// The system's events make it prompt, but miss much: a parent that is renamed, a
+// link that is swapped, a change behind a link. So it also polls the folder.
 type Watcher struct {
 	lib    *prefab.Library
 	folder *folder
-	notify *fsnotify.Watcher
 	wake   chan struct{} // holds a token while there are events to act on
 	stop   chan struct{}
 	done   sync.WaitGroup
@@ -56,45 +57,47 @@ type news struct {
 // It fails if the folder cannot be watched. Files with mistakes are left out,
 // and reported by the first [Watcher.Apply].
 func New(lib *prefab.Library, dir string) (*Watcher, error) {
+	return start(lib, dir, poll, (*fsnotify.Watcher).Add)
+}
+
+// start is [New] with the time between polls and the way to add a watch given.
+func start(lib *prefab.Library, dir string, poll time.Duration, add func(*fsnotify.Watcher, string) error) (*Watcher, error) {
 	root, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, fmt.Errorf("watch %s: %w", dir, err)
 	}
-	if info, err := os.Stat(root); err != nil {
+	info, err := os.Stat(root)
+	if err != nil {
 		return nil, fmt.Errorf("watch: %w", err)
-	} else if !info.IsDir() {
+	}
+	if !info.IsDir() {
 		return nil, fmt.Errorf("watch %s: not a folder", dir)
 	}
-	notify, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, fmt.Errorf("watch %s: %w", dir, err)
-	}
-	w := &Watcher{
-		lib: lib, notify: notify, folder: newFolder(dir, root, notify),
-		wake: make(chan struct{}, 1), stop: make(chan struct{}), pending: map[string][]byte{},
-	}
+	w := &Watcher{lib: lib, wake: make(chan struct{}, 1), stop: make(chan struct{}), pending: map[string][]byte{}}
+	watches := &watchSet{add: add, onEvent: w.onEvent, onError: w.onError}
+	w.folder = newFolder(dir, root, watches)
 	w.close = sync.OnceValue(func() error {
 		close(w.stop)
-		err := notify.Close()
-		w.done.Wait()
-		return err
+		w.done.Wait() // first, since on Windows an Add that overlaps a Close never returns
+		return watches.close()
 	})
-	w.done.Go(w.listen)
-	if err := notify.Add(root); err != nil {
+	if err := watches.watch(root); err != nil {
 		return nil, errors.Join(fmt.Errorf("watch %s: %w", dir, err), w.Close())
 	}
+	watches.folders = map[string]stamp{root: stampOf(info)}
 	first := w.folder.scan(news{}, 0)
 	w.folder.adopt(lib, first.files)
 	_, err = lib.Reload(w.folder.named(first.files))
 	w.deliver(nil, first.err, err)
-	w.done.Go(func() { w.follow(first) })
+	w.done.Go(func() { w.follow(first, poll) })
 	return w, nil
 }
 
 // Apply gives the library the changes seen since the last call, checked against
 // the Worlds' types, and returns what [prefab.Library.Reload] does. Pass every
 // World that spawns from the library. The error lists the files that were
-// refused or unreadable; the other changes have taken effect, and watching goes on.
+// refused or unreadable, and the folders that are missing or can only be polled;
+// the other changes have taken effect, and watching goes on.
 //
 // With nothing new, Apply returns nil, nil at the cost of one atomic load. It
 // never waits for the disk.
@@ -128,25 +131,6 @@ func (w *Watcher) deliver(files map[string][]byte, errs ...error) {
 	w.ready.Store(len(w.pending)+len(w.errs) > 0)
 }
 
-func (w *Watcher) listen() {
-	for {
-		select {
-		case event, open := <-w.notify.Events:
-			if !open {
-				return
-			}
-			w.onEvent(event)
-		case err, open := <-w.notify.Errors:
-			if !open {
-				return
-			}
-			w.onError(err)
-		case <-w.stop:
-			return
-		}
-	}
-}
-
 func (w *Watcher) onEvent(event fsnotify.Event) {
 	name, err := filepath.Rel(w.folder.root, event.Name)
 	switch {
@@ -156,14 +140,15 @@ func (w *Watcher) onEvent(event fsnotify.Event) {
 	case event.Has(fsnotify.Remove | fsnotify.Rename): // it may have been a folder
 		w.note("", false)
 	case event.Has(fsnotify.Create):
-		if info, err := os.Lstat(event.Name); err == nil && info.IsDir() {
+		if info, err := os.Stat(event.Name); err == nil && info.IsDir() {
 			w.note("", false)
 		}
 	}
 }
 
 func (w *Watcher) onError(err error) {
-	if !errors.Is(err, fsnotify.ErrEventOverflow) {
+	// EINVAL comes from dropping the watch of a folder that was moved and then deleted.
+	if !errors.Is(err, fsnotify.ErrEventOverflow) && !errors.Is(err, syscall.EINVAL) {
 		w.deliver(nil, fmt.Errorf("watch %s: %w", w.folder.dir, err))
 	}
 	w.note("", true)
@@ -186,32 +171,35 @@ func (w *Watcher) note(name string, all bool) {
 	}
 }
 
-// follow scans after each burst of events, and again while a scan leaves work.
-func (w *Watcher) follow(last scan) {
+// follow scans after each burst of events, again while a scan leaves work, and
+// whenever a poll finds a difference.
+func (w *Watcher) follow(last scan, poll time.Duration) {
+	var took [2]time.Duration // the last two polls, so that one stall does not delay the next
 	for {
-		var again <-chan time.Time
+		pause := max(poll, idle*min(took[0], took[1]))
 		if last.busy {
-			again = time.After(quiet)
-		} else if last.failing {
-			again = time.After(retry)
+			pause = quiet
 		}
 		select {
 		case <-w.stop:
 			return
 		case <-w.wake:
-		case <-again:
+		case <-time.After(pause):
+			if !last.busy {
+				began := time.Now()
+				differs := w.folder.differs()
+				if took = [2]time.Duration{took[1], time.Since(began)}; !differs && !last.failing {
+					continue
+				}
+				w.note("", false) // as after an event, the change gets time to finish
+			}
 		}
 		news, ok := w.settle()
 		if !ok {
 			return
 		}
 		last = w.folder.scan(news, quiet)
-		select {
-		case <-w.stop: // the scan may have tripped over Close
-			return
-		default:
-			w.deliver(w.folder.named(last.files), last.err)
-		}
+		w.deliver(w.folder.named(last.files), last.err)
 	}
 }
 

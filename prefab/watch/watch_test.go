@@ -25,6 +25,8 @@ type desk struct {
 	world   *registry.World
 	lib     *prefab.Library
 	watcher *Watcher
+	poll    time.Duration // never by default, so that polls cannot hide a fault in the events
+	add     func(*fsnotify.Watcher, string) error
 }
 
 func tank(now int) string { return fmt.Sprintf("name = Tank\ncomponent = Health: %d\n", now) }
@@ -32,6 +34,7 @@ func tank(now int) string { return fmt.Sprintf("name = Tank\ncomponent = Health:
 func newDesk(t *testing.T, prepare ...func(*desk)) *desk {
 	t.Parallel()
 	d := &desk{T: t, dir: filepath.Join(t.TempDir(), "prefabs"), world: registry.NewWorld(), lib: prefab.NewLibrary(prefab.LiveInstances())}
+	d.poll, d.add = time.Hour, (*fsnotify.Watcher).Add
 	_, err := registry.Register[health](d.world, "Health")
 	d.must(err)
 	d.write("tank.prefab", tank(1))
@@ -39,7 +42,7 @@ func newDesk(t *testing.T, prepare ...func(*desk)) *desk {
 	for _, f := range prepare {
 		f(d)
 	}
-	d.watcher, err = New(d.lib, d.dir)
+	d.watcher, err = start(d.lib, d.dir, d.poll, d.add)
 	d.must(err)
 	t.Cleanup(func() { d.must(errors.Join(d.watcher.Close(), d.watcher.Close())) })
 	return d
@@ -153,7 +156,9 @@ func TestWaysToSave(t *testing.T) {
 
 func TestFileInProgressIsNotRead(t *testing.T) {
 	d := newDesk(t)
-	f := newFolder(d.dir, d.dir, d.watcher.notify)
+	d.must(d.watcher.Close())
+	f := newFolder(d.dir, d.dir, &watchSet{add: d.add, onEvent: func(fsnotify.Event) {}, onError: func(error) {}})
+	defer func() { d.must(f.watches.close()) }()
 	f.scan(news{}, 0)
 	d.write("tank.prefab", "name = Tank\n")
 	d.must(os.Remove(d.path("units/heavy.prefab")))
@@ -202,7 +207,6 @@ func TestBrokenFileAtStart(t *testing.T) {
 
 func TestSubfoldersComeMoveAndGo(t *testing.T) {
 	d := newDesk(t)
-	scout := func(now int) string { return fmt.Sprintf("name = Scout\ncomponent = Health: %d", now) }
 	d.write("a/b/c/scout.prefab", scout(5))
 	_ = d.awaitHealth("Scout", 5)
 	d.must(os.Rename(d.path("a"), d.path("z")))
@@ -230,7 +234,7 @@ func TestDeletingABaseWaitsForItsUsers(t *testing.T) {
 }
 
 func TestFolderIsReplaced(t *testing.T) {
-	d := newDesk(t)
+	d := newDesk(t, polled)
 	d.must(os.Rename(d.dir, d.dir+".old"))
 	d.awaitError("watch " + d.dir)
 	if got := d.health("Heavy"); got != 1 {
@@ -243,9 +247,7 @@ func TestFolderIsReplaced(t *testing.T) {
 }
 
 func TestOverflowRereadsEverything(t *testing.T) {
-	d := newDesk(t)
-	// With the watch gone the events are lost, as in an overflow.
-	d.must(d.watcher.notify.Remove(d.dir))
+	d := newDesk(t, deaf)
 	info, err := os.Stat(d.path("tank.prefab"))
 	d.must(err)
 	d.write("tank.prefab", tank(2))
