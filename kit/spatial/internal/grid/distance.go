@@ -57,13 +57,16 @@ func squaredLimit(radius float32) float64 {
 	if radius > math.MaxFloat32 {
 		return math.MaxFloat64
 	}
-	// Lengths round to radius up to half way to the next float32. The square of
-	// that is exact, and the root's own rounding moves the limit a step or two.
-	exponent := max(math.Float32bits(radius)>>23&0xff, 1)
-	halfStep := math.Float64frombits(uint64(exponent+1023-127-24) << 52)
-	bits := math.Float64bits(square(float64(radius)+halfStep)) + 2
-	for distance(math.Float64frombits(bits)) > radius {
-		bits--
+	// Lengths round to radius up to the midpoint between it and the next float32.
+	// The midpoint's square is exact.
+	radiusBits := math.Float32bits(radius)
+	halfStep := math.Float64frombits(uint64(max(radiusBits>>23&0xff, 1)+1023-127-24) << 52)
+	bits := math.Float64bits(square(float64(radius) + halfStep))
+	// Where the square's exponent is even, the float64 on each side of it has
+	// the same rounded root.
+	spread := bits >> 52 & 1
+	if radiusBits&1 == 0 { // the midpoint itself rounds to the even side
+		return math.Float64frombits(bits + spread)
 	}
-	return math.Float64frombits(bits)
+	return math.Float64frombits(bits - spread - 1)
 }
