@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"errors"
-	"hash/maphash"
 	"iter"
 
 	"github.com/muster/muster/internal/core"
@@ -16,9 +14,9 @@ import (
 // It never yields an entity whose key is now different. Any number of goroutines
 // may use it while nobody writes the component.
 type Index[K comparable] struct {
-	index *core.Index
-	key   func(core.Pointer) K
-	seed  maphash.Seed
+	index  *core.Index
+	key    func(core.Pointer) K
+	hasher core.KeyHasher[K]
 }
 
 // NewIndex returns an Index of the entities of w that have a T, now and later.
@@ -28,22 +26,13 @@ type Index[K comparable] struct {
 func NewIndex[T any, K comparable](w *World, key func(*T) K) *Index[K] {
 	mustFunc("NewIndex", key == nil)
 	// The two types of function differ only in what their pointer is said to address.
-	x := &Index[K]{key: *core.As[func(core.Pointer) K](core.Addr(&key)), seed: maphash.MakeSeed()}
+	x := &Index[K]{key: *core.As[func(core.Pointer) K](core.Addr(&key)), hasher: core.NewKeyHasher[K]()}
 	x.index = Type[T](w).typ.NewIndex(func(p core.Pointer) (uint64, bool) {
 		k := x.key(p)
 		same := k
-		return maphash.Comparable(x.seed, k), k == same
+		return x.hasher.Hash(k), k == same
 	})
 	return x
-}
-
-var errZeroIndex = errors.New("muster: a zero Index belongs to no World; make one with registry.NewIndex")
-
-func (x *Index[K]) hash(key K) uint64 {
-	if x.index == nil {
-		panic(errZeroIndex)
-	}
-	return maphash.Comparable(x.seed, key)
 }
 
 // All returns a loop over the entities with a key, in the order in which they
@@ -53,7 +42,7 @@ func (x *Index[K]) All(key K) iter.Seq[Entity] {
 }
 
 func (x *Index[K]) each(key K, yield func(Entity) bool) {
-	hash := x.hash(key)
+	hash := x.hasher.Hash(key)
 	switch id, p, more := x.index.First(hash); {
 	case more:
 		x.index.Each(hash, func(p core.Pointer) bool { return x.key(p) == key }, func(id core.ID) bool { return yield(Entity(id)) })
@@ -67,7 +56,7 @@ func (x *Index[K]) each(key K, yield func(Entity) bool) {
 
 // First returns the entity that [Index.All] would begin with, or the zero Entity.
 func (x *Index[K]) First(key K) (first Entity) {
-	switch id, p, more := x.index.First(x.hash(key)); {
+	switch id, p, more := x.index.First(x.hasher.Hash(key)); {
 	case p != nil && x.key(p) == key:
 		return Entity(id)
 	case more:

@@ -12,6 +12,7 @@ var _ = func(w *World, r *Relation[int], e Entity) {
 	c.Set(e, *c.Get(e))
 	c.Has(e)
 	_ = r.Link(e, e, 0)
+	new(Index[int]).First(0)
 }
 
 // inline calls f, and so makes a function of any size inlinable; see its

@@ -20,6 +20,7 @@ var (
 	errZeroWorld  = errors.New("muster: a zero World cannot be used; make one with registry.NewWorld")
 	errZeroHandle = errors.New("muster: a zero Component or Relation belongs to no World; get one from registry.Type, Register, RelationOf or RegisterRelation")
 	errZeroBundle = errors.New("muster: a zero Bundle belongs to no World; make one with registry.NewBundle")
+	errZeroIndex  = errors.New("muster: a zero Index belongs to no World; make one with registry.NewIndex")
 	errZeroView   = errors.New("muster: a zero view or query belongs to no World; make one with a function of package view, such as Of or All")
 )
 

@@ -141,20 +141,27 @@ func (s *indexState) copyFrom(src *indexState, t *Type) {
 // First returns the oldest candidate for a hash and its value, or nil, and
 // whether there may be others.
 func (x *Index) First(hash uint64) (id ID, value Pointer, more bool) {
-	t := x.typ
-	t.beforeRead()
-	slot, more := x.known.First(hash)
-	if failed, _ := x.failed.First(0); failed != 0 {
-		more = true
+	inline(func() {
+		if x == nil {
+			panic(errZeroIndex)
+		}
+		var slot uint32
+		slot, more = x.known.First(hash)
+		more = more || !x.failed.IsEmpty()
+		if t, r := x.typ, x.typ.w.entities.At(slot); t.inWindow(r.Table()) {
+			id, value = r.ID, t.inRow(r.Table(), r.Row, t.size)
+		} else {
+			id, value = x.candidate(slot)
+		}
+	})
+	return id, value, more
+}
+
+func (x *Index) candidate(slot uint32) (ID, Pointer) {
+	if x.typ.beforeRead(); slot == 0 {
+		return ID{}, nil
 	}
-	if slot == 0 {
-		return ID{}, nil, more
-	}
-	r := t.w.entities.At(slot)
-	if t.inWindow(r.Table()) {
-		return r.ID, t.inRow(r.Table(), r.Row, t.size), more
-	}
-	return r.ID, t.At(slot), more
+	return x.typ.w.LiveID(slot), x.typ.At(slot)
 }
 
 // Each is a loop over the candidates for a hash that pass a test, oldest first.

@@ -43,6 +43,9 @@ func (b *Buckets) First(hash uint64) (slot uint32, more bool) {
 	return head &^ hasMore, head&hasMore != 0
 }
 
+// IsEmpty reports whether no slot is there.
+func (b *Buckets) IsEmpty() bool { return b.heads.Len() == 0 }
+
 // Put puts a slot last under a hash, unless it is under that already.
 func (b *Buckets) Put(slot uint32, hash uint64) {
 	at := b.bySlot.At(slot)
