@@ -1,6 +1,6 @@
 // Package kit gathers Muster's stock components and systems. Each domain is a
 // package of its own that also works alone: transform, physics, anim, ai,
-// audio, life and render.
+// audio, life and render. Package spatial finds the neighbours of points.
 //
 // # Using the components
 //

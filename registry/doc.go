@@ -5,7 +5,9 @@
 // A [World] holds entities. An [Entity] is a UUID, so it can be kept in a
 // component, saved and sent, and a dead or foreign one never names another
 // entity. [World.Create] makes one, [World.CreateWithID] adopts one, and
-// [World.Destroy] ends one. [World.SetParent] arranges them in trees.
+// [World.Destroy] ends one. [World.SetParent] arranges them in trees, which can
+// be cloned, [Disabled] or moved to another World. [World.Find] finds one by its
+// name, and an [Index] by the value of a component.
 //
 // # Components
 //

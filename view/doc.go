@@ -7,12 +7,13 @@
 // which allocates nothing, or keep it. It has:
 //
 //   - All and Each, which hand out a pointer to each component, row by row.
+//   - Sorted and Shuffled, which do the same in another order.
 //   - Chunks, which hands out slices, and is as fast as a loop over slices.
 //   - Entities, Count, Get for one entity, and Single for the only one.
 //   - Parallel, which spreads the chunks over several goroutines.
 //
 // A [Filter] narrows a view: [With], [Without], [AnyOf], [Linked] and
-// [LinkedTo]. [Optional] widens it.
+// [LinkedTo]. [Optional] and [IncludeDisabled] widen it.
 //
 // # Queries
 //

@@ -1,6 +1,7 @@
 package view_test
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/muster/muster/registry"
@@ -102,4 +103,26 @@ func Example_changesInALoop() {
 		fmt.Println(w.Alive(e), view.Of[Health](w).Count()) // both are up to date
 	}
 	// Output: false 2
+}
+
+func ExampleView_Sorted() {
+	w := field()
+	strongestFirst := func(a, b *Health) int { return cmp.Compare(b.Points, a.Points) }
+	for e, health := range view.Of[Health](w).Sorted(strongestFirst) {
+		fmt.Println(w.Name(e), health.Points)
+	}
+	// Output:
+	// Orc 5
+	// Imp 0
+}
+
+func ExampleView_Shuffled() {
+	w := field()
+	for _, name := range view.Of[registry.Name](w).Shuffled(42) {
+		fmt.Println(*name)
+	}
+	// Unordered output:
+	// Ada
+	// Imp
+	// Orc
 }

@@ -27,7 +27,7 @@ func TestFastPathsAreInlined(t *testing.T) {
 	run("build", "-o", program, "./testdata/inlined")
 
 	loop := []string{"close", "Next", "NextRows", "Open"}
-	call := regexp.MustCompile(`\sCALL ([^\t\n]+)`)
+	call, typeArguments := regexp.MustCompile(`\sCALL ([^\t\n]+)`), regexp.MustCompile(`\[.*\]`)
 	paths := map[string][]string{
 		"rows": loop, "rows8": loop, "each": loop, "chunks": loop,
 		"get": {"Find"}, "getByType": {"findByKey"}, "has": {"hasAny"}, "hasByType": {"hasByKeyAny"},
@@ -39,7 +39,8 @@ func TestFastPathsAreInlined(t *testing.T) {
 	for function, allowed := range paths {
 		calls := 0
 		for _, m := range call.FindAllStringSubmatch(run("tool", "objdump", "-s", `^main\.`+function+"$", program), -1) {
-			name := strings.TrimSuffix(m[1][strings.LastIndex(m[1], ".")+1:], "(SB)")
+			name := typeArguments.ReplaceAllString(m[1], "")
+			name = strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "(SB)")
 			switch {
 			case strings.HasPrefix(m[1], "runtime."):
 			case slices.Contains(allowed, name):

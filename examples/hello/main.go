@@ -36,11 +36,15 @@ func move(f *system.Frame) error {
 func main() {
 	w, lib := registry.NewWorld(), prefab.NewLibrary()
 	s := system.NewScheduler(w)
-	_, err1 := registry.Register[Position](w, "Position")
-	_, err2 := registry.Register[Velocity](w, "Velocity")
-	err3 := lib.Load("arrow.prefab", strings.NewReader(arrow))
-	_, err4 := lib.Spawn(w, "Arrow")
-	err := errors.Join(err1, err2, err3, err4, s.Add(system.Spec{Name: "move", Phase: system.Physics, Run: move}))
+	err := errors.Join(
+		registry.Define[Position](w, "Position"),
+		registry.Define[Velocity](w, "Velocity"),
+		s.Add(system.Spec{Name: "move", Phase: system.Physics, Run: move}),
+		lib.Load("arrow.prefab", strings.NewReader(arrow)),
+	)
+	if err == nil {
+		_, err = lib.Spawn(w, "Arrow")
+	}
 	for err == nil && w.Len() > 0 {
 		err = s.Update(time.Second) // prints: Arrow leaves at {120 15}
 	}

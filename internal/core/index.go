@@ -174,13 +174,14 @@ func (x *Index) Each(hash uint64, is func(value Pointer) bool, yield func(ID) bo
 	known, failed := x.known.WalkFrom(first), x.failed.WalkFrom(firstFailed)
 	hold := w.Enter()
 	defer w.Exit(hold)
+	visit := func(slot uint32) bool { return yield(w.LiveID(slot)) && w.Resume(hold) && x.hash != nil }
 	for slot := x.known.Next(&known); slot != 0; slot = x.known.Next(&known) {
-		if is(t.At(slot)) && !(yield(w.LiveID(slot)) && w.Resume(hold) && x.hash != nil) {
+		if is(t.At(slot)) && !visit(slot) {
 			return
 		}
 	}
 	for slot := x.failed.Next(&failed); slot != 0; slot = x.failed.Next(&failed) {
-		if passes(is, t.At(slot)) && !(yield(w.LiveID(slot)) && w.Resume(hold) && x.hash != nil) {
+		if passes(is, t.At(slot)) && !visit(slot) {
 			return
 		}
 	}

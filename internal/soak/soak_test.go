@@ -3,6 +3,7 @@ package soak_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -106,6 +107,18 @@ func newGame(t *testing.T) *game {
 	w.OnParent(func(_, _, _ registry.Entity) { g.counts["OnParent"]++ })
 	g.hits = system.EventsOf[hit](g.s)
 	g.reload()
+	byHealth, seasons := registry.NewIndex(w, func(h *health) health { return *h }), system.NewStates(g.s, 0)
+	registry.NewIndex(w, func(p *position) position { return *p })
+	g.add(g.s, "gameplay", 3, func(*system.Frame) {
+		seasons.Set(g.frame / 50 % 3)
+		seasons.Own(seasons.Current(), w.CloneDeep(byHealth.First(health{})))
+		for e, h := range view.Of[health](w).Sorted(func(a, b *health) int { return cmp.Compare(a.HP, b.HP) }) {
+			if h.HP%7 == 0 {
+				w.DisableDeep(e)
+			}
+		}
+		view.RemoveAll[registry.Disabled](view.Everything(w).IncludeDisabled())
+	})
 
 	reader := g.hits.NewReader()
 	g.add(g.s, "churn", 1, g.churn)
