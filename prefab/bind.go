@@ -1,7 +1,6 @@
 package prefab
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -14,16 +13,16 @@ import (
 )
 
 // bindComponents applies n's extends, without and component lines, in that order.
-func (c *compiler) bindComponents(n *node) *recipe {
+func (c *compiler) bindComponents(n *node, refs *[]*ref) *recipe {
 	s := &recipe{node: n}
 	if c.world == nil {
 		return s
 	}
 	if n.base != nil {
-		s.parts = slices.Clone(n.base.recipe.parts[:n.base.written])
+		s.parts, s.refs = slices.Clone(n.base.recipe.parts[:n.base.written]), n.base.recipe.refs
 	}
 	name := nameType(c.world)
-	named := part{name, reflect.ValueOf(new(registry.Name(n.Name.Text))).Elem()}
+	named := part{componentType: name, value: reflect.ValueOf(new(registry.Name(n.Name.Text))).Elem()}
 	s.put(named)
 
 	dropped := map[registry.TypeID]prefabfile.Token{}
@@ -34,7 +33,7 @@ func (c *compiler) bindComponents(n *node) *recipe {
 		}
 		if i := s.index(t.id); i >= 0 {
 			s.parts = slices.Delete(s.parts, i, i+1)
-		} else if n.Extends.Text == "" || n.base != nil && n.base.complete() {
+		} else if n.Extends.Text == "" || n.base != nil && n.base.complete() && n.base.recipe.index(t.id) < 0 {
 			n.problems.Warnf(token.Offset, "%s is not inherited, so there is nothing to drop", t.name)
 		}
 	}
@@ -45,18 +44,24 @@ func (c *compiler) bindComponents(n *node) *recipe {
 		if !ok {
 			continue
 		}
-		p := part{t, t.newDefault()}
+		p := t.defaultPart()
 		if i := s.index(t.id); i >= 0 {
 			p = s.parts[i].copy()
 		}
-		(&filler{part: p, problems: &n.problems}).fill(line)
-		if t.id == name.id {
+		f := filler{part: p, valueReader: valueReader{problems: &n.problems, in: n.source, into: s, found: refs}}
+		f.fill(line, 0)
+		if p = f.part; t.id == name.id {
 			p = named
 		}
 		s.put(p)
 	}
 	n.written = len(s.parts)
 	s.addRequired()
+	for _, token := range n.Without {
+		if t, ok := typeByName(c.world, token.Text); ok && s.index(t.id) >= n.written {
+			n.problems.Warnf(token.Offset, "%s stays, since another component requires it", t.name)
+		}
+	}
 	return s
 }
 
@@ -83,34 +88,40 @@ func (c *compiler) typeOnce(n *node, name prefabfile.Token, seen map[registry.Ty
 		return t, false
 	}
 	if first, twice := seen[t.id]; twice {
-		line, _ := n.Locate(first.Offset)
-		n.problems.Errorf(name.Offset, "%s is given twice; the first is %s on line %d", t.name, literal.Show(first.Text), line)
+		n.problems.Errorf(name.Offset, "%s is given twice; the first is %s on line %d", t.name, literal.Show(first.Text), n.lineOf(first))
 		return t, false
 	}
 	seen[t.id] = name
 	return t, true
 }
 
-// A filler stores the parameters of one component line in its part.
+// A filler stores the parameters of one component or link line in its part.
 type filler struct {
 	part
-	problems *prefabfile.Problems
+	valueReader
 	given    []literal.Field
 	position int
 	named    bool // a named parameter has been seen
 	skipping bool // inside a parameter that has been reported
 }
 
-func (f *filler) fill(line prefabfile.Line) {
+// fill stores the parameters of a line, after skipping some.
+func (f *filler) fill(line prefabfile.Line, skip int) {
 	for param := range line.Params {
-		if f.problems.Full(false) {
+		if f.stopped() {
 			return
 		}
-		// The parser cut at the slashes with a space beside them. Here the
-		// fields' types decide about the others.
-		for f.skipping = false; param.Text != "" && !f.problems.Full(false); {
-			param = f.next(param)
+		if skip--; skip < 0 {
+			f.fillRest(param)
 		}
+	}
+}
+
+// fillRest stores what the parser took for one parameter. It cut at the slashes
+// with a space beside them, and here the fields' types decide about the others.
+func (f *filler) fillRest(param prefabfile.Token) {
+	for f.skipping = false; param.Text != "" && !f.stopped(); {
+		param = f.next(param)
 	}
 }
 
@@ -129,7 +140,7 @@ func (f *filler) next(t prefabfile.Token) (rest prefabfile.Token) {
 		f.problems.Errorf(t.Offset, "%s is given twice", f.label(field))
 	default:
 		f.given = append(f.given, field)
-		f.set(field, value, f.problems)
+		f.set(&f.part, field, value)
 	}
 	return rest
 }
@@ -175,13 +186,6 @@ func cutValue(t prefabfile.Token, field literal.Field) (value, rest prefabfile.T
 	}
 	value, rest, _ = prefabfile.CutValue(t, isText)
 	return value, rest
-}
-
-// set parses a value into a field of p.
-func (p part) set(field literal.Field, value prefabfile.Token, problems *prefabfile.Problems) {
-	if err, failed := errors.AsType[*literal.Error](field.Parse(value.Text, p.value)); failed {
-		problems.Add(prefabfile.Problem{Offset: value.Offset + err.Offset, Msg: p.label(field) + ": " + err.Msg, Err: err.Err})
-	}
 }
 
 func (p part) label(field literal.Field) string { return p.name + "." + field.Name }

@@ -9,12 +9,13 @@ import (
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/origin"
 	"github.com/muster/muster/internal/suggest"
 	"github.com/muster/muster/registry"
 )
 
 // A libraryID tells libraries apart without keeping one alive.
-type libraryID = weak.Pointer[Library]
+type libraryID = weak.Pointer[origin.Library]
 
 // A binding is one library compiled for one World. The World holds it, so it
 // needs no lock, and neither of the two keeps the other alive.
@@ -25,11 +26,13 @@ type binding struct {
 	next           *binding
 	live           bool
 
-	registrations uint64
-	compiler      *compiler
-	ready         map[string]*recipe // the prefabs that have been checked
-	recent        [128]recentSpawn   // in front of ready, whose look-up costs as much as a spawn
-	spareIDs      spares[core.ID]
+	registrations   uint64
+	compiler        *compiler
+	ready           map[string]*recipe // the prefabs that have been checked
+	recent          [128]recentSpawn   // in front of ready, whose look-up costs as much as a spawn
+	spareIDs        spares[core.ID]
+	sparePlacements spares[placement]
+	spareValues     map[*core.Type]core.Pointer
 }
 
 // A recentSpawn is a prefab of a single entity that was lately spawned by name.
@@ -76,7 +79,7 @@ func (s *bindings) dropOrphans() {
 func (s *bindings) Shrink(*core.World) {
 	s.dropOrphans()
 	for b := s.first; b != nil; b = b.next {
-		b.spareIDs = nil
+		b.spareIDs, b.sparePlacements, b.spareValues = nil, nil, nil
 	}
 }
 
@@ -130,7 +133,7 @@ func (b *binding) find(l *Library, name string) (*recipe, error) {
 }
 
 // Check reports every error in the library that needs w's types or the other
-// files: bad values, and extends and child lines that lead nowhere, form a cycle
+// files: bad values, references that lead to no one child, and extends and child lines that lead nowhere, form a cycle
 // or pass a limit. It logs the warnings, and does not change w.
 func (l *Library) Check(w *registry.World) error {
 	var rep report

@@ -17,9 +17,10 @@
 // # Spawning
 //
 // [Library.Spawn] makes an entity and its children, with [Overrides] if given.
+// [Library.SpawnWith] takes a parent and typed values instead.
 // For hot paths, [Library.Compile] returns a [Prefab] to keep, which also spawns
 // in batches. Without overrides a spawn parses nothing, and it allocates only for
-// the slices and maps that its components hold.
+// the slices and maps that its components hold, and for live references.
 //
 // # Mistakes
 //
@@ -31,7 +32,8 @@
 //
 // [Library.Reload] takes changed files and keeps the last good version of any
 // that is broken. Package watch feeds it from a folder. With [LiveInstances] new
-// values also reach the entities already spawned.
+// values also reach the entities already spawned, and with [LiveChildren] new
+// children do. [Library.Reattach] does the same for entities from a save.
 //
 // # Writing
 //

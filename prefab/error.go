@@ -69,7 +69,7 @@ func (r *report) fail(err error) {
 func (r *report) add(s *source, problems []prefabfile.Problem, strict bool) {
 	slices.SortStableFunc(problems, func(a, b prefabfile.Problem) int { return cmp.Compare(a.Offset, b.Offset) })
 	for _, p := range problems {
-		if strict || !p.Warning {
+		if p.Fails(strict) {
 			r.fail(s.errorAt(p.Offset, p.Msg, p.Err))
 		} else if _, logged := s.warned.LoadOrStore(placedMessage{p.Offset, p.Msg}, true); !logged {
 			r.warnings = append(r.warnings, s.errorAt(p.Offset, p.Msg, p.Err))

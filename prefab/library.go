@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"weak"
 
+	"github.com/muster/muster/internal/origin"
 	"github.com/muster/muster/internal/prefabfile"
 )
 
@@ -21,9 +22,10 @@ import (
 // Worlds can spawn from it, each on its own goroutine, while others load.
 // Make one with [NewLibrary].
 type Library struct {
-	id           libraryID
-	strict, live bool
-	logger       *slog.Logger
+	self                       *origin.Library
+	id                         libraryID // It points to self.
+	strict, live, liveChildren bool
+	logger                     *slog.Logger
 
 	version atomic.Uint64 // moves whenever files does
 	mu      sync.RWMutex
@@ -34,7 +36,8 @@ type Library struct {
 // An Option configures a [Library].
 type Option func(*Library)
 
-// Strict turns every warning into an error.
+// Strict turns every warning into an error, except those about text that is kept
+// whole but may not mean what it seems to.
 func Strict() Option { return func(l *Library) { l.strict = true } }
 
 // WithLogger sends warnings to logger. Without it, or with nil, they go to
@@ -43,20 +46,26 @@ func WithLogger(logger *slog.Logger) Option { return func(l *Library) { l.logger
 
 // LiveInstances makes [Library.Reload] update the entities already spawned.
 // A new value reaches every field that no override set and that the game has
-// left at the prefab's value. Components come and go by the same rule; children
-// are updated, but neither added nor destroyed.
+// left at the prefab's value. Components and links come and go by the same rule;
+// children are updated, but neither added nor destroyed.
 //
-// The World remembers each spawned entity's origin, through clones and snapshots.
-// Saves leave it out, so entities read from a save are not updated.
+// The World remembers each spawned entity's origin, through clones, snapshots and
+// saves. Entities read from a save are updated from [Library.Reattach] on.
 func LiveInstances() Option { return func(l *Library) { l.live = true } }
+
+// LiveChildren is [LiveInstances], and a reload also spawns the children whose lines
+// are new, destroys those whose lines are gone, and puts them in the order of the
+// lines. A child that the game has destroyed or moved elsewhere stays so.
+func LiveChildren() Option { return func(l *Library) { l.live, l.liveChildren = true, true } }
 
 // NewLibrary returns an empty Library.
 func NewLibrary(opts ...Option) *Library {
 	l := &Library{
+		self:    new(origin.Library),
 		files:   catalog{byFile: map[string]*source{}, byName: map[string]*source{}},
 		refused: map[string]*source{},
 	}
-	l.id = weak.Make(l)
+	l.id = weak.Make(l.self)
 	for _, opt := range opts {
 		opt(l)
 	}

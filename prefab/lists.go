@@ -1,6 +1,7 @@
 package prefab
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -14,18 +15,24 @@ import (
 // own copy, so a few small files could otherwise ask for terabytes.
 const maxListBytes = literal.MaxListBytes
 
-// addLists counts the lists of a child of n, and of all below it.
-func (c *compiler) addLists(n *node, child *recipe, at prefabfile.Token) {
-	size := child.node.listBytes
-	for _, p := range child.parts {
+var errListLimit = fmt.Errorf("one spawn would copy more lists than the limit of %d GiB", maxListBytes>>30)
+
+// listsIn returns the bytes of the lists in some values.
+func (c *compiler) listsIn(parts ...part) (size int64) {
+	for _, p := range parts {
 		if deep.For(p.goType) != nil {
 			size += c.lists.in(p.value, nil)
 		}
 	}
-	if max(n.listBytes, child.node.listBytes) <= maxListBytes && n.listBytes+size > maxListBytes {
-		n.problems.Errorf(at.Offset, "one spawn would copy more lists than the limit of %d GiB", maxListBytes>>30)
+	return size
+}
+
+// addLists counts the lists of a child or a link of n, and those below it.
+func (c *compiler) addLists(n *node, own, below int64, at prefabfile.Token) {
+	if max(n.listBytes, below) <= maxListBytes && n.listBytes+own+below > maxListBytes {
+		n.problems.Errorf(at.Offset, "%v", errListLimit)
 	}
-	n.listBytes = min(n.listBytes+size, maxListBytes+1)
+	n.listBytes = min(n.listBytes+own+below, maxListBytes+1)
 }
 
 // listSizes remembers the size of each outermost slice, since many recipes share

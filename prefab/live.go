@@ -1,214 +1,293 @@
 package prefab
 
 import (
-	"reflect"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
-	"github.com/muster/muster/internal/prefabfile"
+	"github.com/muster/muster/internal/origin"
 	"github.com/muster/muster/registry"
 )
 
-var origins = core.NewKind[core.PerEntity[origin]]()
-
-// An origin is what [LiveInstances] knows of a spawned entity. What it points
-// to never changes, so clones and snapshots can share it.
-type origin struct {
-	owner  libraryID
-	recipe *recipe    // These are the values that the entity was last given.
-	kept   *keptField // It may be nil.
-}
-
-// originOf returns the origin of e, or a zero one.
-func originOf(w *registry.World, e registry.Entity) origin {
+// Reattach ties the instances that were loaded from a save to l, and applies
+// today's files to them as a reload would. A field that neither an override nor the
+// game had changed gets today's value, and with [LiveInstances] later reloads reach
+// them too. An instance of a prefab that l lacks is left alone, with a warning.
+//
+// If one of their prefabs has an error, it reports that and changes nothing.
+func (l *Library) Reattach(w *registry.World) error {
 	cw := (*core.World)(w)
-	return origins.Of(cw).Get(cw.Slot(core.ID(e)))
-}
-
-// A keptField lists the fields that the game was seen to have changed. They stay
-// its own even if the prefab later happens to hold the same value.
-type keptField struct {
-	fieldOf
-	next *keptField
-}
-
-func (k *keptField) has(f fieldOf) bool {
-	for ; k != nil; k = k.next {
-		if k.overlaps(f) {
-			return true
+	if l.mustExist(); cw.Shared() {
+		return fmt.Errorf("prefab: Reattach: %w", registry.ErrShared)
+	}
+	loose := instancesOf(cw, libraryID{})
+	known, err := l.checkSaved(w, loose)
+	if err != nil {
+		return err
+	}
+	for _, id := range loose {
+		if o := origin.Of(cw, id); known[o.Given.Prefab] || o.Siblings != nil && known[o.Siblings.Prefab] {
+			o.Library = l.id
+			origin.Kind.Of(cw).Put(cw.Slot(id), o)
 		}
 	}
-	return false
+	return l.update(w, slices.DeleteFunc(loose, func(id core.ID) bool { return origin.Of(cw, id).Library != l.id }))
 }
 
-// A delta is the way from an old recipe to its current version.
-type delta struct {
-	to             *recipe // nil if the prefab is gone or broken
-	added, removed []part
-	edits          []edit
-}
-
-// An edit is a component whose values differ between two recipes.
-type edit struct {
-	from, to part
-	fields   []literal.Field
-}
-
-func (l *Library) updateInstances(w *registry.World) {
-	cw := (*core.World)(w)
-	var entities []registry.Entity
-	for _, id := range origins.Of(cw).IDs(cw) {
-		entities = append(entities, registry.Entity(id))
-	}
-	// All the deltas come first: applying them runs hooks, which may use l.
-	deltas := l.deltas(w, entities)
-	for _, e := range entities {
-		if o := originOf(w, e); deltas[o.recipe] != nil && deltas[o.recipe].to != nil {
-			deltas[o.recipe].apply(w, e, o)
+// checkSaved says which of the prefabs behind some entities l has, and returns their errors.
+func (l *Library) checkSaved(w *registry.World, ids []core.ID) (known map[string]bool, _ error) {
+	var rep report
+	var unknown []string
+	defer func() {
+		for _, name := range unknown {
+			l.warn(fmt.Sprintf("prefab: Reattach: %v %s; its instances stay as they were saved", ErrNotFound, literal.Show(name)))
 		}
-	}
-}
-
-func (l *Library) deltas(w *registry.World, entities []registry.Entity) map[*recipe]*delta {
+		l.log(&rep)
+	}()
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	u := updater{l.binding(w).current(l), map[*source][]int{}}
-	deltas := map[*recipe]*delta{}
-	for _, e := range entities {
-		if o := originOf(w, e); o.owner == l.id && deltas[o.recipe] == nil {
-			deltas[o.recipe] = diff(o.recipe, u.successor(o.recipe))
+	s, known := l.binding(w).current(l).survey(&rep), map[string]bool{}
+	check := func(name string) {
+		if _, done := known[name]; done {
+			return
+		}
+		n := s.node(name)
+		if known[name] = n != nil; n != nil {
+			s.visit(n)
+		} else {
+			unknown = append(unknown, name)
 		}
 	}
-	return deltas
+	for _, id := range ids {
+		o := origin.Of((*core.World)(w), id)
+		if check(o.Given.Prefab); o.Siblings != nil {
+			check(o.Siblings.Prefab)
+		}
+	}
+	return known, errors.Join(rep.errs...)
 }
 
-type updater struct {
-	*compiler
-	lines map[*source][]int // for an old file, where each child line is now, or -1
-}
-
-// successor makes an old recipe again from the current files. Overrides are
-// applied again, so the fields they set show no difference.
-func (u *updater) successor(old *recipe) *recipe {
-	n := u.node(old.node.Name.Text)
-	switch {
-	case n == nil || n.broken:
+func instancesOf(w *core.World, library libraryID) []core.ID {
+	all := origin.Kind.Find(w)
+	if all == nil {
 		return nil
-	case n == old.node && old.line.in == nil:
+	}
+	return slices.DeleteFunc(all.IDs(w), func(id core.ID) bool { return origin.Of(w, id).Library != library })
+}
+
+func (l *Library) updateInstances(w *registry.World) error {
+	return l.update(w, instancesOf((*core.World)(w), l.id))
+}
+
+// An updater brings some instances up to the present files. It plans with the
+// library locked, and only then runs hooks, which may use the library.
+type updater struct {
+	*binding
+	compiler *compiler
+	children bool // It adds and removes them.
+
+	matches map[*origin.Roster]lineMatch
+	pinned  map[pinnedKey]*recipe
+	deltas  map[[2]*origin.Given]*delta
+	lines   map[lineOf]core.ID // It is made on first use.
+	steps   []step
+	gone    []core.ID // These children's lines have gone.
+}
+
+// A lineMatch says where the lines of an old roster are in the present version of its prefab.
+type lineMatch struct {
+	node   *node // It is nil if the prefab is gone or broken.
+	places []int
+}
+
+type pinnedKey struct {
+	given *origin.Given
+	base  *recipe
+}
+
+// A step takes one entity from what it was given to a recipe.
+type step struct {
+	id   core.ID
+	from *origin.Given
+	to   *recipe
+}
+
+func (l *Library) update(w *registry.World, ids []core.ID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	u := l.plan(w, ids)
+	var err error
+	if u.children {
+		err = u.updateChildren()
+	}
+	for _, s := range u.steps {
+		if u.stands(s) {
+			u.apply(s)
+		}
+	}
+	return err
+}
+
+func (l *Library) plan(w *registry.World, ids []core.ID) *updater {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	b := l.binding(w)
+	u := &updater{
+		binding: b, compiler: b.current(l), children: l.liveChildren,
+		matches: map[*origin.Roster]lineMatch{}, pinned: map[pinnedKey]*recipe{}, deltas: map[[2]*origin.Given]*delta{},
+	}
+	for _, id := range ids {
+		o := origin.Of(b.world, id)
+		to := u.lineNow(id, &o)
+		if to == nil {
+			to = u.alone(o.Given)
+		}
+		if origin.Kind.Of(b.world).Put(b.world.Slot(id), o); to != nil {
+			u.steps = append(u.steps, step{id, o.Given, to})
+		}
+		if u.children && o.Children != nil {
+			u.match(o.Children)
+		}
+	}
+	return u
+}
+
+func (u *updater) usable(name string) *node {
+	if n := u.compiler.node(name); n != nil && !n.broken {
+		return n
+	}
+	return nil
+}
+
+func (u *updater) match(old *origin.Roster) lineMatch {
+	m, ok := u.matches[old]
+	if !ok {
+		if m.node = u.usable(old.Prefab); m.node != nil {
+			m.places = matchLines(old.Lines, u.compiler.rosterOf(m.node).Lines)
+		}
+		u.matches[old] = m
+	}
+	return m
+}
+
+// lineNow moves a child's origin to the present version of its line, and returns
+// the recipe of that. It returns nil if there is none.
+func (u *updater) lineNow(id core.ID, o *origin.Origin) *recipe {
+	if o.Siblings == nil {
+		return nil
+	}
+	switch m := u.match(o.Siblings); {
+	case m.node == nil:
+	case m.places[o.Line] >= 0:
+		o.Siblings, o.Line = m.node.roster, int32(m.places[o.Line])
+		return m.node.child(int(o.Line))
+	case u.children && !o.Spare:
+		if o.Spare = true; u.world.Parent(id) == o.Maker {
+			u.gone = append(u.gone, id)
+		}
+	}
+	return nil
+}
+
+// alone returns the recipe of an entity that has no line: its prefab's, with the
+// fields that its overrides set. It returns nil if the prefab is gone or broken.
+func (u *updater) alone(given *origin.Given) *recipe {
+	n := u.usable(given.Prefab)
+	if n == nil {
+		return nil
+	}
+	key := pinnedKey{given, n.recipe}
+	if u.pinned[key] == nil {
+		u.pinned[key] = n.recipe.pinned(given.Pins)
+	}
+	return u.pinned[key]
+}
+
+// stands reports whether no hook has destroyed or updated the entity of a step meanwhile.
+func (u *updater) stands(s step) bool {
+	return u.world.Changeable(s.id) && origin.Of(u.world, s.id).Given == s.from
+}
+
+func (u *updater) apply(s step) {
+	to := s.to.describeFor(u.finder(s.id, s.from))
+	if to == s.from {
+		return
+	}
+	key := [2]*origin.Given{s.from, to}
+	d := u.deltas[key]
+	if d == nil {
+		if d = diff(s.from, to); to == s.to.given {
+			u.deltas[key] = d
+		}
+	}
+	kept := d.apply(registry.Entity(s.id), origin.Of(u.world, s.id).Kept)
+	if updateLinks(s.from.Links, to.Links); u.stands(s) {
+		o := origin.Of(u.world, s.id)
+		o.Given, o.Kept = to, kept
+		origin.Kind.Of(u.world).Put(u.world.Slot(s.id), o)
+	}
+}
+
+// A lineOf is one child line of one entity.
+type lineOf struct {
+	maker core.ID
+	line  int
+}
+
+// finder returns the function that follows the refs of an instance. A path of
+// names stays with the entity that it led to before, while that lives or has no successor.
+func (u *updater) finder(id core.ID, before *origin.Given) func(*ref) core.ID {
+	var last map[string]core.ID
+	return func(r *ref) core.ID {
+		if last == nil {
+			last = make(map[string]core.ID, len(before.Targets))
+			for _, t := range before.Targets {
+				last[t.Path] = t.Entity
+			}
+		}
+		old := last[r.path()]
+		if r.byName() && u.world.Slot(old) != 0 {
+			return old
+		}
+		if found := u.follow(id, r); found != (core.ID{}) {
+			return found
+		}
 		return old
-	case old.overrides != nil:
-		s, _ := override(u.world, n.recipe, old.overrides) // one that no longer fits is skipped
-		s.overrides = old.overrides
-		return s
-	case old.line.in == nil:
-		return n.recipe
 	}
-	if parent := u.node(old.line.in.Name.Text); parent != nil && !parent.broken {
-		if u.lines[old.line.in] == nil {
-			u.lines[old.line.in] = matchLines(old.line.in, parent.source)
-		}
-		if i := u.lines[old.line.in][old.line.index]; i >= 0 {
-			return parent.children[i]
-		}
-	}
-	return u.bindChild(n, old.line, new(prefabfile.Problems))
 }
 
-// matchLines pairs the child lines of two versions of a file: first those that
-// read the same, then in order the remaining ones that name the same prefab.
-func matchLines(old, next *source) []int {
-	match := slices.Repeat([]int{-1}, len(old.Children))
-	taken := make([]bool, len(next.Children))
-	for _, key := range []func(prefabfile.Line) string{lineText, func(l prefabfile.Line) string { return l.Name.Text }} {
-		free := map[string][]int{}
-		for i, line := range next.Children {
-			if !taken[i] {
-				free[key(line)] = append(free[key(line)], i)
-			}
+// follow returns the instance that a ref leads to from another, or the zero ID.
+func (u *updater) follow(id core.ID, r *ref) core.ID {
+	var last *recipe
+	for range r.climb {
+		o := origin.Of(u.world, id)
+		n := u.compiler.rosters[o.Siblings]
+		if n == nil {
+			return core.ID{}
 		}
-		for i, line := range old.Children {
-			if k := key(line); match[i] < 0 && len(free[k]) > 0 {
-				match[i], free[k] = free[k][0], free[k][1:]
-				taken[match[i]] = true
+		id, last = o.Maker, n.child(int(o.Line))
+	}
+	to := r.targetFrom(last)
+	if len(to.lines) != len(r.Steps) {
+		return core.ID{}
+	}
+	for _, line := range to.lines {
+		id = u.childAt(lineOf{id, line})
+	}
+	return id
+}
+
+func (u *updater) childAt(line lineOf) core.ID {
+	if u.lines == nil {
+		u.lines = map[lineOf]core.ID{}
+		for _, id := range instancesOf(u.world, u.owner) {
+			if o := origin.Of(u.world, id); !o.Spare && u.compiler.rosters[o.Siblings] != nil {
+				u.lines[lineOf{o.Maker, int(o.Line)}] = id
 			}
 		}
 	}
-	return match
-}
-
-func lineText(line prefabfile.Line) string {
-	text := []byte(line.Name.Text)
-	for param := range line.Params {
-		text = append(append(text, '\n'), param.Text...)
-	}
-	return string(text)
-}
-
-func diff(from, to *recipe) *delta {
-	d := &delta{to: to}
-	if to == nil || to == from {
-		return d
-	}
-	for _, p := range from.parts {
-		if to.index(p.id) < 0 {
-			d.removed = append(d.removed, p)
-		}
-	}
-	for _, p := range to.parts {
-		if i := from.index(p.id); i < 0 {
-			d.added = append(d.added, p)
-		} else if fields := differences(p.goType, from.parts[i].value, p.value); fields != nil {
-			d.edits = append(d.edits, edit{from.parts[i], p, fields})
-		}
-	}
-	return d
-}
-
-// differences returns the innermost fields in which two components differ.
-func differences(t reflect.Type, a, b reflect.Value) (fields []literal.Field) {
-	for _, f := range literal.Leaves(t) {
-		if !literal.Equal(f.In(a), f.In(b)) {
-			fields = append(fields, f)
-		}
-	}
-	return fields
-}
-
-// apply updates e. A hook may destroy it at any step.
-func (d *delta) apply(w *registry.World, e registry.Entity, o origin) {
-	for _, ed := range d.edits {
-		current, ok := ed.to.on(e)
-		if !ok {
-			continue
-		}
-		fresh, changed := ed.to.detached(), false
-		current = current.copy()
-		for _, f := range ed.fields {
-			switch field := (fieldOf{ed.to.id, f}); {
-			case o.kept.has(field):
-			case literal.Equal(f.In(current.value), f.In(ed.from.value)):
-				f.In(current.value).Set(f.In(fresh.value))
-				changed = true
-			default:
-				o.kept = &keptField{field, o.kept}
-			}
-		}
-		if changed {
-			current.store(e)
-		}
-	}
-	for _, p := range d.removed {
-		if current, ok := p.on(e); ok && differences(p.goType, current.value, p.value) == nil {
-			p.remove(e)
-		}
-	}
-	for _, p := range d.added {
-		if _, ok := p.on(e); !ok {
-			p.detached().store(e)
-		}
-	}
-	if cw := (*core.World)(w); originOf(w, e).recipe != nil {
-		origins.Of(cw).Set(cw, cw.Slot(core.ID(e)), origin{o.owner, d.to, o.kept})
-	}
+	return u.lines[line]
 }

@@ -14,16 +14,18 @@ import (
 
 // Overrides replace fields of a prefab's root entity for one spawn. A key is
 // "Type.field", "Type.field.sub" or "Type.pN", and a value is written as in a
-// file. Of several maps the later ones win, but setting one field twice in a map
-// is an error. A key that names no field of the prefab is ignored with a warning.
+// file, with @ for the root. A + before a key adds the component if the prefab
+// lacks it, and "+Type" with an empty value does only that.
+//
+// Of several maps the later ones win, but setting one field twice in a map is an
+// error. A key that names no field of the prefab is ignored with a warning.
 type Overrides map[string]string
 
-// An overrider changes fields in a variant of a recipe.
+// An overrider changes fields in a variant of a recipe, which is where its values go.
 type overrider struct {
+	valueReader
 	world    *registry.World
 	original *recipe
-	variant  *recipe
-	problems *prefabfile.Problems
 	given    []fieldOf
 	owned    bool // the variant has its own list of parts
 }
@@ -36,14 +38,44 @@ type fieldOf struct {
 
 func (f fieldOf) overlaps(g fieldOf) bool { return f.id == g.id && f.Overlaps(g.Field) }
 
-func newOverrider(w *registry.World, s *recipe, problems *prefabfile.Problems) overrider {
-	return overrider{world: w, original: s, variant: &recipe{node: s.node, parts: s.parts}, problems: problems}
+func newOverrider(w *registry.World, s *recipe, values valueReader) overrider {
+	values.into = s.variant()
+	return overrider{valueReader: values, world: w, original: s}
+}
+
+func (o *overrider) own() {
+	if !o.owned {
+		o.into.parts, o.owned = slices.Clone(o.into.parts), true
+	}
+}
+
+// add gives the variant a component, unless it has one.
+func (o *overrider) add(t componentType) {
+	o.own()
+	o.into.include(t)
+	o.into.pins = append(o.into.pins, pin{id: t.id, adds: true})
+}
+
+// addNamed carries out "+Type".
+func (o *overrider) addNamed(key prefabfile.Token) {
+	name, _ := literal.Trim(key.Text[1:])
+	if t, ok := typeByName(o.world, name); ok {
+		o.add(t)
+	} else if !o.problems.Full(true) {
+		o.problems.Warnf(key.Offset, "unknown component type %s%s", literal.Show(name), typeHint(o.world, name))
+	}
 }
 
 // find resolves a key, or reports why it cannot.
 func (o *overrider) find(key prefabfile.Token) (fieldOf, bool) {
 	t, path, ok := o.split(key.Text)
-	i := o.variant.index(t.id)
+	if !ok && strings.HasPrefix(key.Text, "+") { // A type's own name may start with one.
+		key.Text, _ = literal.Trim(key.Text[1:])
+		if t, path, ok = o.split(key.Text); ok {
+			o.add(t)
+		}
+	}
+	i := o.into.index(t.id)
 	if ok && i >= 0 {
 		if field, ok := literal.Find(t.goType, path); ok {
 			return fieldOf{t.id, field}, true
@@ -57,9 +89,9 @@ func (o *overrider) find(key prefabfile.Token) (fieldOf, bool) {
 	case !ok:
 		o.problems.Warnf(key.Offset, "unknown component type %s%s", literal.Show(typed), typeHint(o.world, typed))
 	case i >= 0:
-		o.problems.Warnf(key.Offset, "%s", o.variant.parts[i].noField(path))
+		o.problems.Warnf(key.Offset, "%s", o.into.parts[i].noField(path))
 	case o.original.node.complete():
-		o.problems.Warnf(key.Offset, "prefab %s has no %s to override", literal.Show(o.original.node.Name.Text), t.name)
+		o.problems.Warnf(key.Offset, "prefab %s has no %s to override; to add one, write +%[2]s", literal.Show(o.original.node.Name.Text), t.name)
 	}
 	return fieldOf{}, false
 }
@@ -79,70 +111,78 @@ func (o *overrider) split(key string) (t componentType, path string, ok bool) {
 	}
 }
 
-func (o *overrider) set(f fieldOf, key, value prefabfile.Token) {
-	if !o.owned {
-		o.variant.parts, o.owned = slices.Clone(o.variant.parts), true
-	}
-	i := o.variant.index(f.id)
-	p := &o.variant.parts[i]
+func (o *overrider) override(f fieldOf, key, value prefabfile.Token) {
+	o.own()
+	i := o.into.index(f.id)
+	p := &o.into.parts[i]
 	if slices.ContainsFunc(o.given, f.overlaps) {
 		o.problems.Errorf(key.Offset, "%s is given twice", p.label(f.Field))
 		return
 	}
-	o.given = append(o.given, f)
-	if p.value == o.original.parts[i].value {
+	o.given, o.into.pins = append(o.given, f), append(o.into.pins, pin{id: f.id, path: f.Name})
+	if i < len(o.original.parts) && p.value == o.original.parts[i].value {
 		*p = p.copy()
 	}
-	p.set(f.Field, value, o.problems)
+	o.set(p, f.Field, value)
 }
 
-// A childLine is one of a file's child lines.
-type childLine struct {
-	in    *source
-	index int
-}
-
-// bindChild returns the child prefab's entity with the line's overrides.
-func (c *compiler) bindChild(child *node, line childLine, problems *prefabfile.Problems) *recipe {
-	written := line.in.Children[line.index]
-	if c.world == nil || written.List.Text == "" {
-		return &recipe{node: child, parts: child.recipe.parts, line: line}
+// bindChild returns the child prefab's entity with a line's overrides.
+func (c *compiler) bindChild(child *node, line prefabfile.Line, values valueReader) *recipe {
+	if c.world == nil || line.List.Text == "" {
+		return child.recipe.variant()
 	}
-	o := newOverrider(c.world, child.recipe, problems)
-	o.variant.line = line
-	for t := range written.Params {
-		for skipping := false; t.Text != "" && !problems.Full(false); {
-			key, text, named := prefabfile.CutOverride(t)
-			if !named && !skipping {
-				problems.Errorf(t.Offset, "%s", prefabfile.UnnamedOverride)
-			}
-			var field fieldOf
-			if named {
-				field, named = o.find(key)
-			}
-			if skipping = !named; skipping {
-				_, t, _ = prefabfile.CutValue(text, false)
-				continue
-			}
-			text, t = cutValue(text, field.Field)
-			o.set(field, key, text)
+	values.climb = 1
+	o := newOverrider(c.world, child.recipe, values)
+	for t := range line.Params {
+		for skipping := false; t.Text != "" && !o.stopped(); {
+			t, skipping = o.next(t, skipping)
 		}
 	}
-	return o.variant
+	return o.into
+}
+
+// next carries out the first override in t, and returns what follows it. Skipping
+// says that the one before was reported, so that this may be the rest of its value.
+func (o *overrider) next(t prefabfile.Token, skipping bool) (rest prefabfile.Token, skipped bool) {
+	if name, rest, ok := prefabfile.CutAddition(t); ok && !skipping {
+		o.addNamed(name)
+		return rest, false
+	}
+	key, text, named := prefabfile.CutOverride(t)
+	if !named && !skipping {
+		o.problems.Errorf(t.Offset, "%s", prefabfile.UnnamedOverride)
+	}
+	var field fieldOf
+	if named {
+		field, named = o.find(key)
+	}
+	if !named {
+		_, rest, _ = prefabfile.CutValue(text, false)
+		return rest, true
+	}
+	text, rest = cutValue(text, field.Field)
+	o.override(field, key, text)
+	return rest, false
 }
 
 // override returns s with a spawn's overrides, and their problems. The offset of
 // a problem means nothing, and its message names the key.
-func override(w *registry.World, s *recipe, overrides []Overrides) (*recipe, []prefabfile.Problem) {
+func (c *compiler) override(s *recipe, overrides []Overrides) (*recipe, []prefabfile.Problem) {
 	var problems prefabfile.Problems
-	o := newOverrider(w, s, &problems)
+	var refs []*ref
+	o := newOverrider(c.world, s, valueReader{problems: &problems, found: &refs})
 	for _, m := range overrides {
 		o.given = o.given[:0]
-		for _, name := range slices.Sorted(maps.Keys(m)) {
+		for _, name := range slices.Sorted(maps.Keys(m)) { // A + sorts before any letter.
 			before := len(problems.List)
 			key := prefabfile.Token{Text: name}
-			if field, ok := o.find(key); ok {
-				o.set(field, key, prefabfile.Token{Text: m[name]})
+			if _, _, dotted := o.split(strings.TrimPrefix(name, "+")); strings.HasPrefix(name, "+") && !dotted && m[name] == "" {
+				o.addNamed(key)
+			} else if field, ok := o.find(key); ok {
+				o.override(field, key, prefabfile.Token{Text: m[name]})
+			}
+			for ; len(refs) > 0; refs = refs[1:] {
+				c.resolveOverride(s.node, refs[0], &problems)
 			}
 			for i := before; i < len(problems.List); i++ {
 				p := &problems.List[i]
@@ -150,7 +190,16 @@ func override(w *registry.World, s *recipe, overrides []Overrides) (*recipe, []p
 			}
 		}
 	}
-	return o.variant, problems.List
+	return o.into, problems.List
+}
+
+func (c *compiler) resolveOverride(n *node, r *ref, problems *prefabfile.Problems) {
+	var problem *prefabfile.Problem
+	if r.Up > 0 {
+		problems.Errorf(0, "^ leads outside the spawn; give that entity's UUID")
+	} else if r.to, problem = c.descend(n, r.Steps); problem != nil {
+		problems.Add(*problem)
+	}
 }
 
 // An overrideError is a mistake in [Overrides], which has no place in a file.
@@ -163,7 +212,7 @@ func (e overrideError) Unwrap() error { return e.Err }
 func (l *Library) reportOverrides(problems []prefabfile.Problem) error {
 	var errs []error
 	for _, p := range problems {
-		if p.Warning && !l.strict {
+		if !p.Fails(l.strict) {
 			l.warn(p.Msg)
 		} else {
 			errs = append(errs, overrideError{p})

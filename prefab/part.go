@@ -39,7 +39,7 @@ func nameType(w *registry.World) componentType {
 func typeHint(w *registry.World, name string) string {
 	cw := (*core.World)(w)
 	if cw.TypeByName(name) != nil {
-		return "; that is a resource or a relation"
+		return "; that is a resource, or a relation, which needs a link line"
 	}
 	var names []string
 	for _, t := range cw.Types() {
@@ -50,12 +50,12 @@ func typeHint(w *registry.World, name string) string {
 	return suggest.Hint(name, slices.Values(names))
 }
 
-func (t componentType) newDefault() reflect.Value { return t.core.Default() }
+func (t componentType) defaultPart() part { return part{componentType: t, value: t.core.Default()} }
 
 // on returns e's own component of this type.
 func (t componentType) on(e registry.Entity) (part, bool) {
 	if p := t.core.Find(core.ID(e)); p != nil {
-		return part{t, t.core.Value(p)}, true
+		return part{componentType: t, value: t.core.Value(p)}, true
 	}
 	return part{}, false
 }
@@ -66,7 +66,8 @@ func (t componentType) remove(e registry.Entity) { t.core.Remove(core.ID(e), fal
 // never changes, so recipes share parts freely.
 type part struct {
 	componentType
-	value reflect.Value
+	value  reflect.Value
+	refers bool // It may hold the placeholder of a ref.
 }
 
 // partsOf returns the components that e has now.
@@ -82,17 +83,19 @@ func partsOf(w *registry.World, e registry.Entity) (parts []part) {
 func (p part) copy() part {
 	v := reflect.New(p.goType).Elem()
 	v.Set(p.value)
-	return part{p.componentType, v}
+	return part{p.componentType, v, p.refers}
 }
 
 // detached returns a copy with its own slices and maps, fit for an entity.
 func (p part) detached() part {
 	p = p.copy()
 	if detach := deep.For(p.goType); detach != nil {
-		detach(p.value.Addr().UnsafePointer())
+		detach(p.address())
 	}
 	return p
 }
+
+func (p part) address() core.Pointer { return p.value.Addr().UnsafePointer() }
 
 // store gives e the value as registry.Set would, hooks included.
 func (p part) store(e registry.Entity) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/origin"
 	"github.com/muster/muster/registry"
 )
 
@@ -14,10 +15,43 @@ type recipe struct {
 	node  *node
 	parts []part
 
-	line      childLine   // for a child, the line that made it
-	overrides []Overrides // for LiveInstances, those that made it
+	pins []pin
 
-	template *core.Template // made at the first spawn
+	// A child has the prefab whose line made it, and comes offset entities after its root.
+	in     *node
+	offset int32
+
+	ownsRefs bool // The last of its lists of refs is its own.
+	refs     *refList
+
+	// These are made on first use.
+	template *core.Template
+	given    *origin.Given
+}
+
+// A pin is a field that an override set or, with adds, a component that it asked for.
+type pin struct {
+	id   registry.TypeID
+	path string
+	adds bool
+}
+
+// variant returns a recipe that shares the parts of s.
+func (s *recipe) variant() *recipe {
+	return &recipe{node: s.node, parts: s.parts, refs: s.refs, pins: slices.Clip(s.pins)}
+}
+
+// connected reports whether a spawn has refs to replace or links to make.
+func (s *recipe) connected() bool { return s.refs != nil || s.node.connected }
+
+// name returns the entity's Name, if it has one.
+func (s *recipe) name() (string, bool) {
+	for _, p := range s.parts {
+		if name, ok := p.value.Addr().Interface().(*registry.Name); ok {
+			return string(*name), true
+		}
+	}
+	return "", false
 }
 
 func (s *recipe) index(id registry.TypeID) int {
@@ -38,9 +72,17 @@ func (s *recipe) addRequired() {
 	for _, p := range s.parts {
 		for _, t := range p.core.Required() {
 			if s.index(registry.TypeID(t.ID())) < 0 {
-				s.parts = append(s.parts, part{typeOf(t), t.Default()})
+				s.parts = append(s.parts, typeOf(t).defaultPart())
 			}
 		}
+	}
+}
+
+// include adds a type's default, with what it requires, unless s has the type.
+func (s *recipe) include(t componentType) {
+	if s.index(t.id) < 0 {
+		s.parts = append(s.parts, t.defaultPart())
+		s.addRequired()
 	}
 }
 
@@ -66,45 +108,6 @@ func (b *binding) newTemplate(s *recipe) *core.Template {
 		t.Value(i).Set(p.value)
 	}
 	return t
-}
-
-// place makes the entities of s, parents first, under the one in a slot unless
-// that is 0. It returns their root, and leaves their hooks to Announce.
-func (b *binding) place(s *recipe, parent uint32) core.ID {
-	id := b.template(s).Place()
-	b.noteOrigin(id, s)
-	if parent != 0 {
-		b.world.Attach(id.Home(), parent)
-	}
-	b.placeChildren(s.node, id.Home())
-	return id
-}
-
-func (b *binding) noteOrigin(id core.ID, s *recipe) {
-	if b.live {
-		origins.Of(b.world).Set(b.world, id.Home(), origin{owner: b.owner, recipe: s})
-	}
-}
-
-func (b *binding) placeChildren(n *node, parent uint32) {
-	if n.base != nil && n.base.entities > 1 {
-		b.placeChildren(n.base, parent)
-	}
-	for _, child := range n.children {
-		b.place(child, parent)
-	}
-}
-
-// patch turns an entity just placed from s into one of the variant, which saves
-// making a template for a single spawn.
-func (b *binding) patch(e registry.Entity, s, variant *recipe) {
-	for i, p := range variant.parts {
-		if p != s.parts[i] {
-			own, _ := p.on(e)
-			own.value.Set(p.detached().value)
-		}
-	}
-	b.noteOrigin(core.ID(e), variant)
 }
 
 // reserve makes room for n spawns of root in all.
@@ -153,6 +156,6 @@ func (b *binding) reserve(root *recipe, n int) {
 		b.world.ReserveParents(n * (root.node.entities - 1))
 	}
 	if b.live {
-		origins.Of(b.world).Reserve(b.world)
+		origin.Kind.Of(b.world).Reserve(b.world)
 	}
 }

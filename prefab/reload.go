@@ -33,7 +33,7 @@ func (l *Library) Reload(files map[string][]byte, worlds ...*registry.World) (ch
 	l.log(&rep)
 	if l.live {
 		for _, w := range worlds {
-			l.updateInstances(w)
+			rep.fail(l.updateInstances(w))
 		}
 	}
 	return changed, errors.Join(rep.errs...)
@@ -138,6 +138,12 @@ func (t *trial) check(w *registry.World) (blamed []string) {
 	for _, name := range slices.Sorted(maps.Keys(t.touched)) {
 		if n := after.node(name); n != nil && n.faulty {
 			report(n)
+			blamed = append(blamed, n.Filename)
+		}
+	}
+	// Only one file of a chain has the error. Refusing the rest one at a time would take a round each.
+	for name := range t.touched {
+		if n := after.node(name); len(blamed) > 0 && n != nil && !n.faulty && n.tooDeep() {
 			blamed = append(blamed, n.Filename)
 		}
 	}

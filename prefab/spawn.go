@@ -51,6 +51,21 @@ func (l *Library) spawn(w *registry.World, name string, o []Overrides) (registry
 	return b.spawn(l, s, o)
 }
 
+// SpawnWith is Spawn with values from Go, and nothing to parse. The root becomes
+// the last child of parent, unless that is zero. The parent and the values are in
+// place before the first OnAdd hook runs. A dead parent gives [registry.ErrDead].
+func (l *Library) SpawnWith(w *registry.World, name string, parent registry.Entity, changes ...Change) (registry.Entity, error) {
+	if (*core.World)(w).Shared() {
+		return registry.Entity{}, spawnError(name, core.ErrShared)
+	}
+	b := l.binding(w)
+	s, err := b.find(l, name)
+	if err != nil {
+		return registry.Entity{}, err
+	}
+	return b.spawnWith(s, core.ID(parent), changes)
+}
+
 // A Prefab is a handle on one prefab in one World, to keep for hot paths. It
 // follows the library: after a load or reload it spawns the new version.
 type Prefab struct {
@@ -131,6 +146,14 @@ func (p *Prefab) Spawn(o ...Overrides) (registry.Entity, error) {
 	return p.binding.spawn(p.lib, p.recipe, o)
 }
 
+// SpawnWith is [Library.SpawnWith] without the look-up by name.
+func (p *Prefab) SpawnWith(parent registry.Entity, changes ...Change) (registry.Entity, error) {
+	if err := p.refresh(); err != nil {
+		return registry.Entity{}, err
+	}
+	return p.binding.spawnWith(p.recipe, core.ID(parent), changes)
+}
+
 // SpawnN spawns the prefab n times, or on an error not at all. When all are in
 // place and their hooks have run, it calls each, unless that is nil, with every
 // root and its number from 0.
@@ -148,11 +171,11 @@ func (p *Prefab) SpawnN(n int, each func(i int, e registry.Entity)) error {
 		roots = slices.Grow(b.spareIDs.take(), n)[:n]
 		defer b.spareIDs.give(roots)
 	}
-	if s.node.entities == 1 && !b.live {
+	if b.isSingle(s) {
 		b.template(s).SpawnN(n, roots)
 	} else {
 		for i := range n {
-			if root := b.place(s, 0); each != nil {
+			if root := b.placeTree(s, s, core.ID{}, nil); each != nil {
 				roots[i] = root
 			}
 		}
@@ -178,8 +201,11 @@ func (p *Prefab) Reserve(n int) error {
 
 // plain reports whether a spawn needs nothing but s.template.
 func (b *binding) plain(s *recipe, o []Overrides) bool {
-	return len(o) == 0 && s.template != nil && s.node.entities == 1 && !b.live && b.world.Room() > 0
+	return len(o) == 0 && s.template != nil && b.isSingle(s) && b.world.Room() > 0
 }
+
+// isSingle reports whether s is one entity that needs nothing but its values.
+func (b *binding) isSingle(s *recipe) bool { return s.node.entities == 1 && !b.live && !s.connected() }
 
 func (b *binding) spawn(l *Library, s *recipe, o []Overrides) (registry.Entity, error) {
 	variant, err := b.vary(l, s, o)
@@ -190,12 +216,24 @@ func (b *binding) spawn(l *Library, s *recipe, o []Overrides) (registry.Entity, 
 		return registry.Entity{}, err
 	}
 	defer b.world.DropUnannounced()
-	root := registry.Entity(b.place(s, 0))
-	if variant != s {
-		b.patch(root, s, variant)
-	}
+	root := b.placeTree(s, variant, core.ID{}, nil)
 	b.world.Announce()
-	return root, nil
+	return registry.Entity(root), nil
+}
+
+func (b *binding) spawnWith(s *recipe, parent core.ID, changes []Change) (registry.Entity, error) {
+	list := b.prepare(make([]changed, 0, 8), s, changes) // This runs the game's code, so it comes before the checks.
+	defer b.release(list)
+	if parent != (core.ID{}) && !b.world.Changeable(parent) {
+		return registry.Entity{}, spawnError(s.node.Name.Text, fmt.Errorf("parent %v: %w", parent, registry.ErrDead))
+	}
+	if err := b.fit(s, 1); err != nil {
+		return registry.Entity{}, err
+	}
+	defer b.world.DropUnannounced()
+	root := b.placeTree(s, s, parent, list)
+	b.world.Announce()
+	return registry.Entity(root), nil
 }
 
 // vary returns s with overrides, and logs their warnings.
@@ -203,10 +241,7 @@ func (b *binding) vary(l *Library, s *recipe, o []Overrides) (*recipe, error) {
 	if len(o) == 0 {
 		return s, nil
 	}
-	variant, problems := override((*registry.World)(b.world), s, o)
-	if b.live {
-		variant.overrides = slices.Concat(s.overrides, cloneOverrides(o))
-	}
+	variant, problems := b.compiler.override(s, o)
 	return variant, l.reportOverrides(problems)
 }
 

@@ -2,6 +2,7 @@ package prefab
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,8 +10,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/prefabfile"
+	"github.com/muster/muster/internal/treepath"
 	"github.com/muster/muster/registry"
 )
 
@@ -19,8 +22,12 @@ import (
 // it keeps its Name, or is called "Entity". Each different descendant gets a
 // file too, whose prefab's name starts with the root's and a dot.
 //
+// A reference to an entity of the tree is written as an @ path, and the links
+// among them as link lines, so each instance gets its own. A reference to any other
+// entity stays a UUID, and a link to one is left out.
+//
 // Fields at their defaults are left out. So are unexported fields, those tagged
-// `prefab:"-"` or `save:"-"`, and components of unregistered types, which a comment
+// `prefab:"-"` or `save:"-"`, and unregistered types, which a comment
 // lists. Write fails on a value that the format cannot hold, such as a NaN, a line
 // break or a map, and on a tree past the format's limits.
 func Write(w *registry.World, e registry.Entity, name string) (map[string][]byte, error) {
@@ -28,13 +35,17 @@ func Write(w *registry.World, e registry.Entity, name string) (map[string][]byte
 		return nil, fmt.Errorf("write prefab of %v: %w", e, registry.ErrDead)
 	}
 	wr := writer{
-		world: w, root: cmp.Or(name, w.Name(e), "Entity"),
+		world: w, tree: treepath.New(w, e), root: cmp.Or(name, w.Name(e), "Entity"),
 		files: map[string][]byte{}, byBody: map[string]string{}, taken: map[string]int{},
 	}
-	stem := wr.unique(fileStem(wr.root))
+	stem := wr.unique(rootStem(wr.root))
 	body, err := wr.body(e, 0)
+	var links string
 	if err == nil {
-		err = wr.file(stem, wr.root, body)
+		links, err = wr.links(e)
+	}
+	if err == nil {
+		err = wr.file(stem, wr.root, body+links)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("write prefab %s: %w", literal.Show(wr.root), err)
@@ -44,6 +55,7 @@ func Write(w *registry.World, e registry.Entity, name string) (map[string][]byte
 
 type writer struct {
 	world    *registry.World
+	tree     *treepath.Tree
 	root     string
 	files    map[string][]byte
 	byBody   map[string]string // the prefab that has these lines after its name
@@ -76,7 +88,7 @@ func (wr *writer) body(e registry.Entity, depth int) (string, error) {
 	parts := partsOf(wr.world, e)
 	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(a.name, b.name) })
 	for _, p := range parts {
-		line, err := p.line()
+		line, err := p.line("component", "", wr.tree.From(e))
 		if err != nil {
 			return "", fmt.Errorf("entity %v: %w", e, err)
 		}
@@ -92,6 +104,29 @@ func (wr *writer) body(e registry.Entity, depth int) (string, error) {
 	return b.String(), nil
 }
 
+// links returns the link lines of the whole tree, for the root's file.
+func (wr *writer) links(root registry.Entity) (string, error) {
+	links, path := wr.tree.Links(), wr.tree.From(root)
+	if len(links) > maxLinks {
+		return "", errors.New("the tree has more links than the limit of 1,000,000")
+	}
+	var b strings.Builder
+	for i, l := range links {
+		if l.Relation.Name() == "" && i > 0 && links[i-1].Relation == l.Relation {
+			continue
+		}
+		source, _ := path(l.Source)
+		target, _ := path(l.Target)
+		p := part{componentType: typeOf(l.Relation), value: l.Relation.Value(l.Value)}
+		line, err := p.line("link", source.String()+" -> "+target.String(), path)
+		if err != nil {
+			return "", fmt.Errorf("the link from entity %v to %v: %w", l.Source, l.Target, err)
+		}
+		b.WriteString(line)
+	}
+	return b.String(), nil
+}
+
 // child returns the child line for e, and writes its file unless an equal
 // entity has one.
 func (wr *writer) child(e registry.Entity, depth int) (string, error) {
@@ -101,7 +136,7 @@ func (wr *writer) child(e registry.Entity, depth int) (string, error) {
 	}
 	name, ok := wr.byBody[body]
 	if !ok {
-		prefix := fileStem(wr.root) + "."
+		prefix := rootStem(wr.root) + "."
 		stem := wr.unique(prefix + fileStem(cmp.Or(wr.world.Name(e), "Child")))
 		name = wr.root + "." + strings.TrimPrefix(stem, prefix)
 		wr.byBody[body] = name
@@ -143,10 +178,21 @@ func fileStem(name string) string {
 	return stem
 }
 
-// line returns p's component line, with the fields that differ from the default.
-func (p part) line() (string, error) {
+// rootStem is fileStem for the start of a filename. That cannot be _, since go:embed
+// leaves such files out.
+func rootStem(name string) string {
+	stem := fileStem(name)
+	if stem == "" || stem[0] == '_' {
+		return "Prefab" + stem
+	}
+	return stem
+}
+
+// line returns the line for p under a key: any ends of a link, and then the fields
+// that differ from the default.
+func (p part) line(key, ends string, path func(core.ID) (literal.Ref, bool)) (string, error) {
 	switch {
-	case p.goType == reflect.TypeFor[registry.Name](), p.goType == reflect.TypeFor[origin]():
+	case p.goType == reflect.TypeFor[registry.Name]() && ends == "":
 		return "", nil
 	case p.name == "":
 		return "// left out, as it is not registered: " + literal.Printable(p.goType.String()) + "\n", nil
@@ -155,12 +201,15 @@ func (p part) line() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	separator := ": "
-	for _, f := range differences(p.goType, p.value, p.newDefault()) {
+	separator, values := ": ", literal.Writer{Ref: path, SkipsTransient: true}
+	if ends != "" {
+		line, separator = line+separator+ends, " / "
+	}
+	for _, f := range differences(p.goType, p.value, p.core.Default()) {
 		if f.Transient {
 			continue
 		}
-		text, err := literal.Format(f.In(p.value))
+		text, err := values.Format(f.In(p.value))
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", p.label(f), err)
 		}
@@ -170,5 +219,5 @@ func (p part) line() (string, error) {
 		line += separator + text
 		separator = " / "
 	}
-	return "component = " + line + "\n", nil
+	return key + " = " + line + "\n", nil
 }

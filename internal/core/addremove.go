@@ -143,6 +143,17 @@ func (t *Type) ValueToWrite(slot uint32) Pointer {
 	return t.At(slot)
 }
 
+// Place assigns the value at src to an entity that has yet to be announced, which
+// gains t if it lacks it. What t requires is left to AddRequired.
+func (t *Type) Place(slot uint32, src Pointer) {
+	if p := t.At(slot); p != nil {
+		t.layout.Copy(p, src)
+		return
+	}
+	t.layout.Copy(t.insert(slot), src)
+	t.NoteWrite(slot, true)
+}
+
 // Remove takes t from an entity. If the entity is dead or lacks t, it panics
 // when strict and else returns false.
 func (t *Type) Remove(id ID, strict bool) bool {

@@ -7,8 +7,9 @@ import "github.com/muster/muster/internal/core/links"
 
 // arrivals is a stack of the values and links that have been placed.
 type arrivals struct {
-	list  []arrival
-	begun int // An Announce has taken on this many.
+	list     []arrival
+	begun    int  // An Announce has taken on this many.
+	withheld bool // See World.Withhold.
 }
 
 type arrival struct {
@@ -79,8 +80,8 @@ func (t *Type) Wrote(id ID, added bool) {
 
 func (t *Type) announceOne(id ID, added bool) {
 	slot := t.w.Slot(id)
-	if added && t.required != nil {
-		t.announceWithRequired(slot)
+	if added && t.required != nil || t.w.hooks.arrivals.withheld {
+		t.announceAsNoted(slot, added)
 		return
 	}
 	t.logWrite(slot, added)
@@ -89,10 +90,11 @@ func (t *Type) announceOne(id ID, added bool) {
 	}
 }
 
-func (t *Type) announceWithRequired(slot uint32) {
+func (t *Type) announceAsNoted(slot uint32, added bool) {
 	defer t.w.DropUnannounced()
-	t.NoteWrite(slot, true)
-	t.AddRequired(slot)
+	if t.NoteWrite(slot, added); added {
+		t.AddRequired(slot)
+	}
 	t.w.Announce()
 }
 
@@ -137,7 +139,20 @@ func (w *World) Announce() {
 	}
 }
 
+// Withhold calls f, which may change the World. Whatever is noted before or during
+// it waits for an Announce after it, though the indexes keep up.
+func (w *World) Withhold(f func()) {
+	defer func(was bool) { w.hooks.arrivals.withheld = was }(w.hooks.arrivals.withheld)
+	w.hooks.arrivals.withheld = true
+	w.Announce()
+	f()
+}
+
 func (w *World) announce() {
+	if w.hooks.arrivals.withheld {
+		w.indexes.catchUp()
+		return
+	}
 	s, parents, hold := &w.hooks.arrivals, &w.hooks.parents, w.Enter()
 	start, end, claims := s.begun, len(s.list), parents.unclaimed()
 	s.begun, parents.claimed = end, parents.claimed || claims
@@ -165,8 +180,10 @@ func (w *World) announce() {
 // a later call would run the hooks.
 func (w *World) DropUnannounced() {
 	h := &w.hooks
-	if h.arrivals.list = h.arrivals.list[:h.arrivals.begun]; h.parents.unclaimed() {
-		h.parents.clear()
+	if !h.arrivals.withheld {
+		if h.arrivals.list = h.arrivals.list[:h.arrivals.begun]; h.parents.unclaimed() {
+			h.parents.clear()
+		}
 	}
 	if len(w.indexes.written) > 0 {
 		w.indexes.catchUp()

@@ -70,6 +70,9 @@ func (w *World) CloneDeep(original ID) ID {
 		for _, t := range types {
 			t.AddRequired(slot)
 		}
+		for o := range w.joined.referring {
+			o.Follow(from, slot, follow)
+		}
 	}
 	for _, t := range w.relationsFrom(tree) {
 		for _, link := range t.LinksFrom(tree) {

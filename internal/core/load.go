@@ -42,6 +42,13 @@ func (w *World) CheckLoad(op string, ids []entity.Run, n, tables int, afterReset
 // said of its entities before one of those no longer holds.
 func (w *World) Restarts() uint64 { return w.loops.restarts }
 
+// UndoLoad is Restore, for a Snapshot from before a load that then failed, and
+// the number of Restarts at that time.
+func (w *World) UndoLoad(s *Snapshot, restarts uint64) error {
+	w.loops.restarts = restarts
+	return w.Restore(s)
+}
+
 // AdoptAll is [entity.Index.AdoptAll]. Each slot must then be given to AppendRows.
 func (w *World) AdoptAll(ids []entity.Run, n int, salt uint64) []uint32 {
 	if w.Len() == 0 {

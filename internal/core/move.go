@@ -110,6 +110,9 @@ func (m *move) placeEntities() {
 			m.use(t).unshare(m.use(t).At(slot)) // An OnRemove hook may dispose of the original.
 			m.use(t).AddRequired(slot)
 		}
+		for o := range m.from.joined.referring {
+			o.Move(from, m.to, slot, m.find)
+		}
 	}
 }
 

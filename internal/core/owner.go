@@ -32,6 +32,25 @@ type EntityOwner interface {
 	Clone(from, to uint32)
 }
 
+// A ReferringOwner is an EntityOwner whose state names entities or types.
+type ReferringOwner interface {
+	EntityOwner
+	// Follow is called after Clone for each copy that a CloneDeep made, with the
+	// function that gives the copy of an entity, or else that entity.
+	Follow(from, to uint32, follow func(ID) ID)
+	// Move is called when the entity in a slot has been placed in another World,
+	// with the function that gives that World's type for one of this, or nil.
+	Move(from uint32, other *World, to uint32, typeThere func(*Type) *Type)
+}
+
+func (j *joinedOwners) referring(yield func(ReferringOwner) bool) {
+	for _, o := range j.all() {
+		if r, ok := o.entities.(ReferringOwner); ok && !yield(r) {
+			return
+		}
+	}
+}
+
 // Tie makes the EntityOwners hear of the live entity in a slot.
 func (w *World) Tie(slot uint32) { w.entities.At(slot).State |= flagTied }
 

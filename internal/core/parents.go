@@ -63,6 +63,13 @@ func (w *World) Attach(child, parent uint32) {
 	}
 }
 
+// MakeLastChild moves a child to the end of its parent's children, and runs no hook.
+func (w *World) MakeLastChild(child uint32) {
+	parent := w.family.Parent(child)
+	w.detach(child)
+	w.family.Attach(child, parent)
+}
+
 func (w *World) detach(child uint32) {
 	if w.family.Detach(child); w.loops.open() {
 		w.loops.dirty = true

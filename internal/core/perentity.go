@@ -18,6 +18,9 @@ func (p *PerEntity[T]) Set(w *World, slot uint32, v T) {
 	*p.values.At(slot) = v
 }
 
+// Put is Set for an entity that is tied already.
+func (p *PerEntity[T]) Put(slot uint32, v T) { *p.values.At(slot) = v }
+
 // IDs returns the entities that have a value, in order of slot.
 func (p *PerEntity[T]) IDs(w *World) (ids []ID) {
 	for slot := range p.values.All() {

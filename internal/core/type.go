@@ -121,6 +121,9 @@ func (t *Type) IsSparse() bool { return t.sparse }
 // relation are in its sparse set, for queries, but it is not a component.
 func (t *Type) IsRelation() bool { return t.relation != nil }
 
+// IsOnlyResource reports whether t was registered as a resource, and not as a component.
+func (t *Type) IsOnlyResource() bool { return t.isResource && !t.isComponent }
+
 // IsExclusive reports whether t is a relation with at most one link from each source.
 func (t *Type) IsExclusive() bool { return t.exclusive }
 
@@ -141,6 +144,20 @@ func (t *Type) Default() reflect.Value {
 		t.unshare(v.UnsafePointer())
 	}
 	return v.Elem()
+}
+
+// CloneInto makes the value at dst a clone of the one at src or, if that is nil,
+// of t's default. For a relation these are the values of links.
+func (t *Type) CloneInto(dst, src Pointer) {
+	if src == nil {
+		src = t.defaultValue()
+	}
+	if t.relation != nil {
+		t.Value(dst).Set(t.Value(src))
+	} else {
+		t.layout.Copy(dst, src)
+	}
+	t.unshare(dst)
 }
 
 // unshare gives the value at p its own slices and maps.

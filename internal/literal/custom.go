@@ -21,9 +21,12 @@ import (
 func parseTextOrGroup(s span, v reflect.Value) *Error {
 	text, err := parseText(s)
 	if err == nil {
-		err = parseCustom(span{text, s.at}, v)
+		err = parseCustom(span{text, s.at, s.in}, v)
 	}
-	if info := typeinfo.Of(v.Type()); err != nil && !info.Owns(typeinfo.UnmarshalText) {
+	if err != nil && takesRef(s, v) {
+		return parseRef(s, v)
+	}
+	if info := typeinfo.Of(v.Type()); err != nil && !info.Owns(typeinfo.UnmarshalText) && (!info.IsEntity || !strings.Contains(s.text, "=")) {
 		if groupErr := parseStruct(s, v); groupErr == nil || !info.IsEntity && strings.HasPrefix(s.text, "(") {
 			return groupErr
 		}

@@ -8,6 +8,9 @@
 // exactly. [Equal] compares two values as that text would, and [Describe] names
 // a type for someone who does not read Go.
 //
+// A [Reader] and a [Writer] do the same for a prefab, where an entity can be a
+// [Ref].
+//
 // # Fields
 //
 // [Fields] lists a component's parameters in positional order, [Leaves] does so

@@ -14,15 +14,34 @@ import (
 
 // A Field is a part of a component that takes a value.
 type Field struct {
-	Name    string // as written in a file: "maxHealth", "armor.front", "p0"
-	Index   []int  // for reflect.Value.FieldByIndex; empty for the whole component
-	Type    reflect.Type
-	Uniform bool // tagged `prefab:"uniform"`: one number fills a vector
+	Name  string // as written in a file: "maxHealth", "armor.front", "p0"
+	Index []int  // for reflect.Value.FieldByIndex; empty for the whole component
+	Type  reflect.Type
 	// Transient is set if the field, or a struct around it, is tagged `save:"-"`.
 	Transient bool
 
+	tags     tags
 	goName   string
+	oldNames []string
 	embedded bool
+}
+
+// tags are what a field's tag allows in a vector.
+type tags uint8
+
+const (
+	uniform tags = 1 << iota // One number fills it.
+	color                    // A further number, for alpha, is dropped.
+)
+
+func tagsOf(f typeinfo.Field) tags {
+	switch {
+	case f.Uniform:
+		return uniform
+	case f.Color:
+		return color
+	}
+	return 0
 }
 
 // In returns the field within a value of its component type.
@@ -36,7 +55,10 @@ func (f Field) In(component reflect.Value) reflect.Value {
 // Parse is like the function [Parse], for this field of an addressable
 // component, and honours the field's tag.
 func (f Field) Parse(text string, component reflect.Value) error {
-	return store(text, f.In(component), f.Uniform)
+	if err := new(Reader).Read(text, f, component); err != nil {
+		return err
+	}
+	return nil
 }
 
 // Overlaps reports whether two fields of one component are the same, or one
@@ -83,7 +105,7 @@ func Leaves(t reflect.Type) []Field {
 }
 
 // Find resolves a dotted path in component type t. Each step is a field's name
-// in any letter case, or pN for the Nth field.
+// or former name in any letter case, or pN for the Nth field.
 func Find(t reflect.Type, path string) (Field, bool) {
 	step, rest, nested := strings.Cut(path, ".")
 	f, ok := findStep(Fields(t), step)
@@ -114,6 +136,21 @@ func findStep(fields []Field, step string) (Field, bool) {
 	if len(step) > 1 && (step[0] == 'p' || step[0] == 'P') {
 		if n, err := strconv.ParseUint(step[1:], 10, 31); err == nil && int(n) < len(fields) {
 			return fields[n], true
+		}
+	}
+	return findFormer(fields, step)
+}
+
+// findFormer finds a field by a name that its save tag says it had.
+func findFormer(fields []Field, name string) (Field, bool) {
+	for _, f := range fields {
+		if slices.ContainsFunc(f.oldNames, func(old string) bool { return strings.EqualFold(old, name) }) {
+			return f, true
+		}
+		if f.embedded && KindOf(f.Type) == Struct {
+			if inner, ok := findFormer(structFields(f.Type), name); ok {
+				return inner.within(f), true
+			}
 		}
 	}
 	return Field{}, false
@@ -150,7 +187,7 @@ func structFields(t reflect.Type) []Field {
 		case f.Exported:
 			fields = append(fields, Field{
 				Name: lowerCamel(f.Name), Index: []int{f.Index}, Type: f.Type.Go,
-				Uniform: f.Uniform, Transient: f.Transient, goName: f.Name, embedded: f.Embedded,
+				tags: tagsOf(f), Transient: f.Transient, goName: f.Name, oldNames: f.OldNames, embedded: f.Embedded,
 			})
 		default:
 			// The struct itself cannot be set, but the fields it promotes can.

@@ -5,15 +5,71 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/muster/muster/internal/deep"
+	"github.com/muster/muster/internal/entity"
+	"github.com/muster/muster/internal/typeinfo"
+	"github.com/muster/muster/registry"
 )
 
 // Format returns text that [Parse] reads back to a value [Equal] to v, and that
 // can stand as one parameter in a file. It fails on what the format cannot say:
 // a value of kind [Unsupported], a number that is not finite, a line break.
-func Format(v reflect.Value) (string, error) { return format(v, 0) }
+func Format(v reflect.Value) (string, error) { return Writer{}.Format(v) }
+
+// A Writer formats values for a prefab. The zero Writer is what [Format] uses.
+type Writer struct {
+	// Ref, unless nil, gives the path to an entity that has one.
+	Ref func(entity.ID) (Ref, bool)
+	// SkipsTransient leaves the fields tagged `save:"-"` out of groups.
+	SkipsTransient bool
+}
+
+// Format is like the function [Format].
+func (w Writer) Format(v reflect.Value) (string, error) { return w.format(v, 0) }
+
+// RefIn returns the path that v stands for, if it is an entity that has one.
+func (w Writer) RefIn(v reflect.Value) (Ref, bool) {
+	if w.Ref == nil || !typeinfo.Of(v.Type()).IsEntity {
+		return Ref{}, false
+	}
+	return w.Ref(v.Convert(reflect.TypeFor[entity.ID]()).Interface().(entity.ID))
+}
+
+// holdsRef reports whether an entity anywhere in v has a path.
+func (w Writer) holdsRef(v reflect.Value) (found bool) {
+	if w.Ref != nil {
+		p := reflect.New(v.Type())
+		p.Elem().Set(v)
+		deep.Remap(v.Type(), p.UnsafePointer(), func(id entity.ID) entity.ID {
+			_, ok := w.Ref(id)
+			found = found || ok
+			return id
+		})
+	}
+	return found
+}
+
+// formatReferring writes a value of kind [Custom] for which holdsRef is true.
+func (w Writer) formatReferring(v reflect.Value, depth int) (string, error) {
+	if r, ok := w.RefIn(v); ok {
+		return r.String(), nil
+	}
+	if !typeinfo.Of(v.Type()).Owns(typeinfo.UnmarshalText) {
+		return w.formatGroup(v, Struct, depth)
+	}
+	text, err := CustomText(v)
+	var e registry.Entity
+	if err == nil && e.UnmarshalText([]byte(text)) == nil {
+		if r, ok := w.Ref(entity.ID(e)); ok {
+			return r.String(), nil
+		}
+	}
+	return "", errorf(0, "a %s refers to an entity of the tree, which its own text cannot say in a prefab", v.Type())
+}
 
 // format writes v inside depth brackets.
-func format(v reflect.Value, depth int) (string, error) {
+func (w Writer) format(v reflect.Value, depth int) (string, error) {
 	kind := KindOfValue(v)
 	switch kind {
 	case Bool:
@@ -29,6 +85,9 @@ func format(v reflect.Value, depth int) (string, error) {
 	case String:
 		return Quote(v.String())
 	case Custom:
+		if w.holdsRef(v) {
+			return w.formatReferring(v, depth)
+		}
 		text, err := CustomText(v)
 		if err != nil {
 			return "", err
@@ -41,13 +100,13 @@ func format(v reflect.Value, depth int) (string, error) {
 	case Rotation:
 		return formatRotation(v, depth)
 	case Array, Slice, Struct:
-		return formatGroup(v, kind, depth)
+		return w.formatGroup(v, kind, depth)
 	default:
 		return "", errorf(0, "a prefab cannot hold a value of Go type %s", v.Type())
 	}
 }
 
-func formatGroup(v reflect.Value, kind Kind, depth int) (string, error) {
+func (w Writer) formatGroup(v reflect.Value, kind Kind, depth int) (string, error) {
 	left, separator, right := "(", ", ", ")"
 	if kind == Slice {
 		left, right = "[", "]"
@@ -56,30 +115,53 @@ func formatGroup(v reflect.Value, kind Kind, depth int) (string, error) {
 			left, right = "", ""
 		}
 	}
-	text, err := formatItems(parts(v, kind), separator, depth)
+	items, names := parts(v, kind), []string(nil)
+	if kind == Struct && w.SkipsTransient {
+		items, names = withoutTransient(v)
+	}
+	text, err := w.formatItems(items, names, separator, depth)
 	text = left + text + right
-	if err == nil && KindOf(v.Type()) == Custom && parseCustom(span{text, 0}, reflect.New(v.Type()).Elem()) == nil {
+	if err == nil && KindOf(v.Type()) == Custom && parseCustom(span{text, 0, new(Reader)}, reflect.New(v.Type()).Elem()) == nil {
 		return "", errorf(0, "the UnmarshalText method of %s would take %s, and lose a field", v.Type(), Show(text))
 	}
 	return text, err
 }
 
-func formatItems(items []reflect.Value, separator string, depth int) (string, error) {
+// formatItems writes each item after its name, unless names is nil.
+func (w Writer) formatItems(items []reflect.Value, names []string, separator string, depth int) (string, error) {
 	if depth == MaxDepth {
 		return "", errorf(0, "brackets nest deeper than the limit of %d", MaxDepth)
 	}
 	var b strings.Builder
 	for i, item := range items {
-		text, err := format(item, depth+1)
+		text, err := w.format(item, depth+1)
 		if err != nil {
 			return "", err
 		}
 		if i > 0 {
 			b.WriteString(separator)
 		}
+		if names != nil {
+			b.WriteString(names[i] + "=")
+		}
 		b.WriteString(text)
 	}
 	return b.String(), nil
+}
+
+// withoutTransient returns the fields of a struct that are saved, and their names
+// if any is left out.
+func withoutTransient(v reflect.Value) (items []reflect.Value, names []string) {
+	fields := structFields(v.Type())
+	for _, f := range fields {
+		if !f.Transient {
+			items, names = append(items, f.In(v)), append(names, f.Name)
+		}
+	}
+	if len(items) == len(fields) {
+		return items, nil
+	}
+	return items, names
 }
 
 // parts returns the elements of an array or slice, or the fields of a struct.

@@ -155,6 +155,30 @@ func parseInteger(s span, v reflect.Value) *Error {
 	return nil
 }
 
+// parseBits reads a whole number, or several that | joins bit by bit.
+func parseBits(s span, v reflect.Value) *Error {
+	if !strings.Contains(s.text, "|") {
+		return parseInteger(s, v)
+	}
+	v.SetZero()
+	part, at := reflect.New(v.Type()).Elem(), 0
+	for text := range strings.SplitSeq(s.text, "|") {
+		one := s.slice(at, at+len(text)).trim()
+		if at += len(text) + 1; one.text == "" {
+			return errorf(one.at, "missing a number beside a |")
+		}
+		if err := parseInteger(one, part); err != nil {
+			return err
+		}
+		if v.CanInt() {
+			v.SetInt(v.Int() | part.Int())
+		} else {
+			v.SetUint(v.Uint() | part.Uint())
+		}
+	}
+	return nil
+}
+
 func parseDuration(s span, v reflect.Value) *Error {
 	// "1 h 30 m" loses its spaces, but "1 5s" must not become 15s.
 	var b strings.Builder

@@ -10,7 +10,7 @@ import (
 // MaxDepth is how deep brackets may nest.
 const MaxDepth = 64
 
-// MaxListBytes is the most memory that the elements of one list may take.
+// MaxListBytes is the most memory that the lists of one value may take.
 const MaxListBytes = 1 << 30
 
 // An Error is a mistake in the text of a value.
@@ -18,6 +18,8 @@ type Error struct {
 	Offset int // in bytes, from the start of the text
 	Msg    string
 	Err    error // what UnmarshalText returned, or nil
+
+	PastLimit bool // The lists would take too much memory.
 }
 
 func (e *Error) Error() string { return e.Msg }
@@ -30,29 +32,20 @@ func errorf(offset int, format string, args ...any) *Error {
 // Parse reads text into dst, which must be settable. On failure it returns an
 // [*Error] and leaves dst as it was. It never writes to memory that dst refers
 // to: a slice is replaced by a new one.
-func Parse(text string, dst reflect.Value) error { return store(text, dst, false) }
-
-func store(text string, dst reflect.Value, uniform bool) error {
-	v := reflect.New(dst.Type()).Elem()
-	v.Set(dst) // a struct keeps the fields that text cannot reach
-	if err := parse(span{text, 0}, v, uniform); err != nil {
-		return err
-	}
-	dst.Set(v)
-	return nil
-}
+func Parse(text string, dst reflect.Value) error { return Field{}.Parse(text, dst) }
 
 // A span is a piece of the text being parsed, and its offset there.
 type span struct {
 	text string
 	at   int
+	in   *Reader
 }
 
-func (s span) slice(from, to int) span { return span{s.text[from:to], s.at + from} }
+func (s span) slice(from, to int) span { return span{s.text[from:to], s.at + from, s.in} }
 
 func (s span) trim() span {
 	text, skipped := Trim(s.text)
-	return span{text, s.at + skipped}
+	return span{text, s.at + skipped, s.in}
 }
 
 // inner drops the first and the last character.
@@ -62,7 +55,7 @@ func (s span) inner() span {
 	return s.slice(first, len(s.text)-last).trim()
 }
 
-func parse(s span, v reflect.Value, uniform bool) *Error {
+func parse(s span, v reflect.Value, tags tags) *Error {
 	s = s.trim()
 	kind := KindOf(v.Type())
 	switch {
@@ -87,7 +80,7 @@ func parse(s span, v reflect.Value, uniform bool) *Error {
 	case Bool:
 		return parseBool(s, v)
 	case Int, Uint:
-		return parseInteger(s, v)
+		return parseBits(s, v)
 	case Float:
 		return parseFloat(s, v)
 	case Duration:
@@ -95,7 +88,7 @@ func parse(s span, v reflect.Value, uniform bool) *Error {
 	case Rotation:
 		return parseRotation(s, v)
 	case Array:
-		return parseArray(s, v, uniform)
+		return parseArray(s, v, tags)
 	case Slice:
 		return parseSlice(s, v)
 	default:
@@ -105,7 +98,12 @@ func parse(s span, v reflect.Value, uniform bool) *Error {
 
 func parseText(s span) (string, *Error) {
 	switch n := QuoteLen(s.text); {
+	case s.in.InFile && n <= 0 && strings.Contains(s.text, "\n"):
+		return "", errorf(s.at+strings.IndexByte(s.text, '\n'), "missing a comma at the end of this line")
 	case n == 0:
+		if i := FindRemark(s.text); i >= 0 && s.in.InFile && len(s.in.Warnings) < maxWarnings {
+			s.in.Warnings = append(s.in.Warnings, Warning{s.at + i, RemarkWarning, true})
+		}
 		return PlainSpaces(s.text), nil
 	case n < 0:
 		return "", errorf(s.at, "this quote is never closed")
@@ -141,13 +139,14 @@ func isWord(t reflect.Type) bool {
 	return isNumber(t) || k == Bool || k == Duration
 }
 
-func parseArray(s span, v reflect.Value, uniform bool) *Error {
+func parseArray(s span, v reflect.Value, tags tags) *Error {
 	elem := v.Type().Elem()
 	items, err := tuple(s, isWord(elem))
 	if err != nil {
 		return err
 	}
-	if items.n != v.Len() && (!uniform || items.n != 1) {
+	alpha := tags&color != 0 && items.n == v.Len()+1
+	if items.n != v.Len() && !alpha && (tags&uniform == 0 || items.n != 1) {
 		return wrongLength(s, items.n, v.Len(), isNumber(elem))
 	}
 	var item span
@@ -155,9 +154,12 @@ func parseArray(s span, v reflect.Value, uniform bool) *Error {
 		if i < items.n {
 			item = items.next()
 		}
-		if err := parse(item, v.Index(i), false); err != nil {
+		if err := parse(item, v.Index(i), 0); err != nil {
 			return err
 		}
+	}
+	if alpha {
+		return parse(items.next(), reflect.New(elem).Elem(), 0)
 	}
 	return nil
 }
@@ -176,27 +178,6 @@ func wrongLength(s span, got, want int, numbers bool) *Error {
 	return errorf(s.at, "expected %d %s, found %d in %s%s", want, noun, got, Show(s.text), hint)
 }
 
-func parseStruct(s span, v reflect.Value) *Error {
-	fields := structFields(v.Type())
-	words := true
-	for _, f := range fields {
-		words = words && isWord(f.Type)
-	}
-	items, err := tuple(s, words)
-	if err != nil {
-		return err
-	}
-	if items.n != len(fields) {
-		return errorf(s.at, "expected the %d values %s, found %d in %s", len(fields), Describe(v.Type()), items.n, Show(s.text))
-	}
-	for _, f := range fields {
-		if err := parse(items.next(), f.In(v), f.Uniform); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func parseSlice(s span, v reflect.Value) *Error {
 	if !strings.HasPrefix(s.text, "[") {
 		return errorf(s.at, "expected a list in square brackets, as in [a, b], found %s", Show(s.text))
@@ -209,13 +190,15 @@ func parseSlice(s span, v reflect.Value) *Error {
 		rest := s.slice(n, len(s.text)).trim()
 		return errorf(rest.at, "unexpected %s after the list", Show(rest.text))
 	}
-	items, err := split(s.inner(), isWord(v.Type().Elem()), true)
+	items, err := split(s.inner(), isWord(v.Type().Elem()))
 	if err != nil {
 		return err
 	}
 	size := int64(v.Type().Elem().Size())
-	if int64(items.n)*size > MaxListBytes {
-		return errorf(s.at, "the list would take more memory than the limit of %d GiB", MaxListBytes>>30)
+	if !s.in.spend(int64(items.n) * size) {
+		err := errorf(s.at, "the list would take more memory than the limit of %d GiB", MaxListBytes>>30)
+		err.PastLimit = true
+		return err
 	}
 	// Elements can be far larger than their text, so room beyond a multiple of
 	// the text is made only as items prove valid.
@@ -228,7 +211,7 @@ func parseSlice(s span, v reflect.Value) *Error {
 			reflect.Copy(larger, list)
 			list = larger
 		}
-		if err := parse(items.next(), list.Index(i), false); err != nil {
+		if err := parse(items.next(), list.Index(i), 0); err != nil {
 			return err
 		}
 	}

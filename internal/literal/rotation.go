@@ -22,7 +22,7 @@ const quatPrefix = "quat("
 func parseRotation(s span, v reflect.Value) *Error {
 	if len(s.text) >= len(quatPrefix) && strings.EqualFold(s.text[:len(quatPrefix)], quatPrefix) {
 		parts := reflect.New(reflect.ArrayOf(4, v.Field(0).Type())).Elem()
-		if err := parseArray(s.slice(len(quatPrefix)-1, len(s.text)), parts, false); err != nil {
+		if err := parseArray(s.slice(len(quatPrefix)-1, len(s.text)), parts, 0); err != nil {
 			return err
 		}
 		at := func(i int) float64 { return parts.Index(i).Float() }
@@ -30,7 +30,7 @@ func parseRotation(s span, v reflect.Value) *Error {
 		return nil
 	}
 	var angles mgl64.Vec3
-	if err := parseArray(s, reflect.ValueOf(&angles).Elem(), false); err != nil {
+	if err := parseArray(s, reflect.ValueOf(&angles).Elem(), 0); err != nil {
 		return err
 	}
 	setQuat(v, fromEuler(angles))
@@ -150,9 +150,9 @@ func exactEuler(v reflect.Value) (mgl64.Vec3, bool) {
 
 func formatRotation(v reflect.Value, depth int) (string, error) {
 	if angles, ok := exactEuler(v); ok {
-		return format(reflect.ValueOf(angles), depth)
+		return Writer{}.format(reflect.ValueOf(angles), depth)
 	}
 	axis := v.Field(1)
-	text, err := formatItems([]reflect.Value{axis.Index(0), axis.Index(1), axis.Index(2), v.Field(0)}, ",", depth)
+	text, err := Writer{}.formatItems([]reflect.Value{axis.Index(0), axis.Index(1), axis.Index(2), v.Field(0)}, nil, ",", depth)
 	return quatPrefix + text + ")", err
 }

@@ -99,7 +99,7 @@ func Quote(s string) (string, error) {
 	if !utf8.ValidString(s) || strings.ContainsFunc(s, IsControl) {
 		return "", errorf(0, "%s holds a line break or other bytes that a prefab file cannot", Show(s))
 	}
-	bare := s != "" && s[0] != '/' && s[len(s)-1] != '/' && !strings.ContainsFunc(s, func(r rune) bool {
+	bare := s != "" && s[0] != '/' && s[0] != '@' && s[len(s)-1] != '/' && !strings.ContainsFunc(s, func(r rune) bool {
 		return IsSpace(r) || IsQuote(r) || strings.ContainsRune(",=:()[]", r)
 	})
 	if bare {

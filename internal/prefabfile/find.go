@@ -18,6 +18,9 @@ const MaxSize = 16 << 20
 // more child lines than that, since they already pass the limit.
 const MaxEntities = 1_000_000
 
+// MaxLinks is the most links that one spawn may make.
+const MaxLinks = 1_000_000
+
 // Hidden reports whether a file or folder is one that tools keep beside the
 // real ones: .git, the ._name of macOS, the .#name and ~$name locks of editors.
 func Hidden(name string) bool {

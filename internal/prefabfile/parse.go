@@ -11,9 +11,9 @@ import (
 // A File is one parsed prefab. Its names are unquoted; an absent one is empty.
 type File struct {
 	Source
-	Name, Category, Extends Token
-	Without                 []Token
-	Components, Children    []Line
+	Name, Category, Extends     Token
+	Without                     []Token
+	Components, Children, Links []Line
 }
 
 // Uses yields the names of the prefabs that the file extends or contains.
@@ -28,7 +28,7 @@ func (f *File) Uses(yield func(Token) bool) {
 	}
 }
 
-// A Line is a component or child line.
+// A Line is a component, child or link line.
 type Line struct {
 	Name Token
 	List Token // the text after the colon
@@ -43,10 +43,10 @@ func (l Line) Params(yield func(Token) bool) { eachParam(l.List, new(Problems), 
 const (
 	EmptyParam      = "empty parameter; to skip a field, name the ones after it, as in field=value"
 	PositionalLate  = "a positional parameter cannot follow a named one; write it as field=value"
-	UnnamedOverride = "a child's parameters are overrides; write it as Type.field=value"
+	UnnamedOverride = "a child's parameters are overrides; write it as Type.field=value, or as +Type to add a component"
 )
 
-var keys = []string{"name", "category", "extends", "without", "component", "child"}
+var keys = []string{"name", "category", "extends", "without", "component", "child", "link"}
 
 // maxRemembered bounds the names that the parser keeps to find one given twice.
 // Past it, repeated types and fields are still found when values are bound.
@@ -55,8 +55,10 @@ const maxRemembered = 1 << 14
 type parser struct {
 	file *File
 	Problems
-	seen     map[[2]string]int // a key and a folded type name, to the offset of its first use
-	unclosed bool              // the current line has an open quote, which is reported
+	seen         map[[2]string]int // a key and a folded type name, to the offset of its first use
+	next         int               // The next line starts here.
+	unclosedUpTo int               // A list that opened before this offset was not closed.
+	unclosed     bool              // the current line has an open quote, which is reported
 }
 
 // Parse reads a prefab file and reports all its syntax problems. The File is
@@ -69,12 +71,12 @@ func Parse(filename string, data []byte) (*File, Problems) {
 		return p.file, p.Problems
 	}
 	p.file.reserve()
-	offset := 0
-	for line := range strings.SplitSeq(text, "\n") {
-		if p.line(Token{line, offset}.trim()); p.Full(false) {
+	for p.next <= len(text) {
+		start := p.next
+		p.next = lineEnd(text, start) + 1
+		if p.line(Token{text[start : p.next-1], start}.trim()); p.Full(false) {
 			return p.file, p.Problems
 		}
-		offset += len(line) + 1
 	}
 	if _, ok := p.seen[[2]string{"name"}]; !ok {
 		p.Errorf(0, `the prefab has no name; add a line such as "name = Tank"`)
@@ -105,7 +107,7 @@ func (f *File) reserve() {
 }
 
 func (p *parser) line(t Token) {
-	if t.Text == "" || t.Text[0] == '#' || strings.HasPrefix(t.Text, "//") {
+	if t.Text == "" || isComment(t.Text) {
 		return
 	}
 	eq := strings.IndexByte(t.Text, '=')
@@ -133,6 +135,10 @@ func (p *parser) line(t Token) {
 	case "child":
 		if line := p.list(value, folded); line.Name.Text != "" && len(p.file.Children) < MaxEntities {
 			p.file.Children = append(p.file.Children, line)
+		}
+	case "link":
+		if line := p.list(value, folded); line.Name.Text != "" && len(p.file.Links) <= MaxLinks {
+			p.file.Links = append(p.file.Links, line)
 		}
 	default:
 		if p.Full(true) {
@@ -214,6 +220,9 @@ func (p *parser) name(t Token, colon bool) (name, params Token) {
 	}
 	var wasQuoted bool
 	if name.Text, wasQuoted = literal.Unquote(name.Text); !wasQuoted {
+		if i := literal.FindRemark(name.Text); i >= 0 {
+			p.Add(Problem{Offset: name.Offset + i, Msg: literal.RemarkWarning, Warning: true, Harmless: true})
+		}
 		name.Text = literal.PlainSpaces(name.Text)
 	}
 	return name, params
@@ -223,6 +232,10 @@ func (p *parser) name(t Token, colon bool) (name, params Token) {
 func (p *parser) list(t Token, key string) Line {
 	name, rest := p.name(t, true)
 	p.present(name, key)
+	rest = p.runOn(rest)
+	if key == "link" && name.Text != "" {
+		p.checkEnds(Line{name, rest})
+	}
 	p.checkParams(rest, key == "child")
 	return Line{name, rest}
 }
@@ -280,6 +293,7 @@ func (p *parser) checkParams(list Token, child bool) {
 		field, _, named := cut(param)
 		folded := strings.ToLower(field.Text)
 		switch {
+		case !named && child && strings.HasPrefix(param.Text, "+"):
 		case !named && child:
 			p.Errorf(param.Offset, "%s", UnnamedOverride)
 		case !named && len(seen) > 0:
@@ -291,4 +305,34 @@ func (p *parser) checkParams(list Token, child bool) {
 		}
 		return true
 	})
+}
+
+// checkEnds reports the mistakes in the two ends of a link.
+func (p *parser) checkEnds(line Line) {
+	_, _, _, err := line.Ends()
+	if err != nil {
+		p.Errorf(err.Offset, "%s", err.Msg)
+	}
+}
+
+// Ends returns the source and the target of a link line, and what follows them in
+// its first parameter.
+func (l Line) Ends() (source, target literal.Ref, rest Token, err *literal.Error) {
+	first := Token{Offset: l.Name.Offset}
+	for first = range l.Params {
+		break
+	}
+	from, to, rest, ok := CutEnds(first)
+	if !ok {
+		return source, target, rest, &literal.Error{Offset: rest.Offset, Msg: `write a link as Relation: @Source -> @Target, with a name that has spaces in quotes`}
+	}
+	if source, err = literal.ParseRef(from.Text, from.Offset); err == nil {
+		target, err = literal.ParseRef(to.Text, to.Offset)
+	}
+	for _, end := range [...]literal.Ref{source, target} {
+		if err == nil && end.Up > 0 {
+			err = &literal.Error{Offset: end.Offset, Msg: "the ends of a link must be inside the prefab; put the line in the one that holds both"}
+		}
+	}
+	return source, target, rest, err
 }

@@ -8,10 +8,11 @@ const MaxProblems = 1000
 
 // A Problem is a mistake at a byte offset of a [Source].
 type Problem struct {
-	Offset  int
-	Msg     string
-	Warning bool
-	Err     error // the underlying error, or nil
+	Offset   int
+	Msg      string
+	Warning  bool
+	Harmless bool  // The warning stays one under Strict, since nothing was left out.
+	Err      error // the underlying error, or nil
 }
 
 // Problems collects the mistakes of one file, up to [MaxProblems] of each
@@ -23,6 +24,9 @@ type Problems struct {
 
 // Failed reports whether there is an error among the problems.
 func (ps *Problems) Failed() bool { return ps.errors > 0 }
+
+// Fails reports whether p counts as an error.
+func (p Problem) Fails(strict bool) bool { return !p.Warning || strict && !p.Harmless }
 
 // Full reports whether more problems of that severity would be left out, so
 // that a caller can skip the work of wording them.

@@ -20,6 +20,7 @@ type Field struct {
 	BadTag    error    // BadTag is not nil if the save tag has any other form.
 	NoPrefab  bool     // NoPrefab is set by `prefab:"-"`.
 	Uniform   bool     // Uniform is set by `prefab:"uniform"`.
+	Color     bool     // Color is set by `prefab:"color"`.
 }
 
 // IsBlank reports whether f is named _, and so holds no value.
@@ -34,7 +35,7 @@ func describeField(sf reflect.StructField) Field {
 	f := Field{
 		Name: sf.Name, Type: Of(sf.Type), Index: sf.Index[0], Offset: sf.Offset,
 		Exported: sf.IsExported(), Embedded: sf.Anonymous,
-		Transient: save == "-", NoPrefab: prefab == "-", Uniform: prefab == "uniform",
+		Transient: save == "-", NoPrefab: prefab == "-", Uniform: prefab == "uniform", Color: prefab == "color",
 	}
 	if save != "" && !f.Transient {
 		f.OldNames, f.BadTag = parseOldNames(save)

@@ -75,7 +75,7 @@ type CustomDraw struct {
 // axis. The registered default is a white Point light of intensity 1 and range 10.
 type Light struct {
 	Type      LightType
-	Color     mgl32.Vec3
+	Color     mgl32.Vec3 `prefab:"color"`
 	Intensity float32
 	// Range is the distance at which a Point or Spot light has faded out. The
 	// image back end fades it as (1 - distance/Range)².

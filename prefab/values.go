@@ -1,0 +1,61 @@
+package prefab
+
+import (
+	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/prefabfile"
+)
+
+// A valueReader stores the values that one line, or one spawn's overrides, give a recipe.
+type valueReader struct {
+	problems *prefabfile.Problems
+	in       *source // It is nil for a spawn's overrides.
+	into     *recipe
+	climb    int     // This is 1 on a child line, whose @ is the parent.
+	found    *[]*ref // The refs go here, to be resolved once the children are known.
+	// left, unless nil, is the memory that the lists of a file's children and links may still take.
+	left *int64
+}
+
+// set parses a value into a field of p.
+func (v valueReader) set(p *part, field literal.Field, value prefabfile.Token) {
+	r := literal.Reader{TakesRefs: true, FirstRef: v.into.refs.len(), Lenient: true, InFile: v.in != nil}
+	if v.left != nil {
+		r.ListBytes = max(*v.left, 1)
+	}
+	err := r.Read(value.Text, field, p.value)
+	if v.left != nil {
+		*v.left -= r.Spent
+	}
+	label := p.label(field) + ": "
+	switch {
+	case err != nil && err.PastLimit && v.left != nil:
+		v.problems.Errorf(value.Offset+err.Offset, "%v", errListLimit)
+		return
+	case err != nil:
+		v.problems.Add(prefabfile.Problem{Offset: value.Offset + err.Offset, Msg: label + err.Msg, Err: err.Err})
+		return
+	}
+	for _, w := range r.Warnings {
+		v.problems.Add(prefabfile.Problem{Offset: value.Offset + w.Offset, Msg: label + w.Msg, Warning: true, Harmless: w.Harmless})
+	}
+	for _, written := range r.Refs {
+		v.add(written, value.Offset)
+		p.refers = true
+	}
+}
+
+// add numbers a Ref whose offsets count from a place in the file.
+func (v valueReader) add(written literal.Ref, at int) {
+	written.Offset += at
+	for i := range written.Steps {
+		written.Steps[i].Offset += at
+	}
+	r, s := &ref{Ref: written, in: v.in, climb: v.climb + written.Up}, v.into
+	if !s.ownsRefs {
+		s.refs, s.ownsRefs = &refList{before: s.refs, first: s.refs.len()}, true
+	}
+	s.refs.refs, *v.found = append(s.refs.refs, r), append(*v.found, r)
+}
+
+// stopped reports whether a limit has been passed, so that no more is read.
+func (v valueReader) stopped() bool { return v.problems.Full(false) || v.left != nil && *v.left < 0 }
