@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"image/color"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
-	"golang.org/x/image/font/gofont/gomonobold"
 
 	"github.com/muster/muster/examples/asteroids/game"
 )
@@ -30,11 +28,6 @@ type hud struct {
 	left   time.Duration
 }
 
-func newHUD() (*hud, error) {
-	font, err := text.NewGoTextFaceSource(bytes.NewReader(gomonobold.TTF))
-	return &hud{font: font}, err
-}
-
 func (h *hud) show(notice string, isError bool) {
 	h.notice, h.color, h.left = notice, cyan, 2*time.Second
 	if isError {
@@ -48,9 +41,9 @@ func (h *hud) age(elapsed time.Duration) {
 	}
 }
 
-func (h *hud) draw(screen *ebiten.Image, s *game.Session, paused bool) {
+func (h *hud) draw(screen *ebiten.Image, g *game.Game) {
 	const left, middle, right = 28, screenWidth / 2, screenWidth - 28
-	zoom := float64(screen.Bounds().Dy()) / screenHeight
+	s, state, zoom := g.Session(), g.States.Current(), float64(screen.Bounds().Dy())/screenHeight
 	write := func(words string, x, y, size float64, c color.Color) {
 		var o text.DrawOptions
 		o.PrimaryAlign = map[float64]text.Align{middle: text.AlignCenter, right: text.AlignEnd}[x]
@@ -66,7 +59,7 @@ func (h *hud) draw(screen *ebiten.Image, s *game.Session, paused bool) {
 	}
 	const help = "Arrows fly    Space fires    P pauses    F5 saves    F9 loads    Esc quits"
 
-	if s.Wave > 0 {
+	if state != game.Title {
 		write(fmt.Sprintf("%06d", s.Score), left, 62, 38, bright)
 		write(strings.Repeat("▲ ", min(max(s.Spare, 0), 10)), left, 92, 22, cyan)
 		write(fmt.Sprint("WAVE ", s.Wave), right, 50, 24, bright)
@@ -78,12 +71,12 @@ func (h *hud) draw(screen *ebiten.Image, s *game.Session, paused bool) {
 		write(help, middle, 460, 17, dim)
 	}
 	switch {
-	case paused: // out of the way, for stepping in the inspector
+	case g.Scheduler.Paused(): // out of the way, for stepping in the inspector
 		write("P A U S E D", middle, 58, 30, cyan)
 		write(help, middle, 92, 17, dim)
-	case s.Wave == 0:
+	case state == game.Title:
 		banner("A S T E R O I D S", "Press Enter")
-	case s.Over:
+	case state == game.Over:
 		banner("G A M E  O V E R", "Press Enter")
 	case s.NoRocks > 0:
 		write(fmt.Sprint("WAVE ", s.Wave, " CLEARED"), middle, 250, 36, cyan)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"image/png"
 	"log"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/text/v2"
+	"golang.org/x/image/font/gofont/gomonobold"
 
 	"github.com/muster/muster/examples/asteroids/art"
 	"github.com/muster/muster/examples/asteroids/game"
@@ -39,9 +42,9 @@ func newWindow(g *game.Game, watcher *watch.Watcher, o options) (*window, error)
 	backend := &ebitenrender.Backend{Filter: ebiten.FilterLinear, AntiAlias: o.antiAlias}
 	renderer := render.NewRenderer(backend)
 	keys, keysErr := newKeyboard(o.script)
-	hud, hudErr := newHUD()
-	win := &window{options: o, game: g, watcher: watcher, backend: backend, renderer: renderer, hud: hud, keys: keys, last: time.Now()}
-	return win, errors.Join(keysErr, hudErr, art.Install(renderer))
+	font, fontErr := text.NewGoTextFaceSource(bytes.NewReader(gomonobold.TTF))
+	win := &window{options: o, game: g, watcher: watcher, backend: backend, renderer: renderer, hud: &hud{font: font}, keys: keys, last: time.Now()}
+	return win, errors.Join(keysErr, fontErr, art.Install(renderer))
 }
 
 func (win *window) Update() error {
@@ -57,7 +60,8 @@ func (win *window) Update() error {
 	keys.poll()
 	switch {
 	case keys.pressed(ebiten.KeyP):
-		s.SetPaused(!s.Paused())
+		win.game.Paused.Set(!s.Paused())
+		s.SetPaused(false) // P also ends a pause that the inspector began
 	case keys.pressed(ebiten.KeyF5):
 		win.report("Saved", win.game.Save(win.save))
 	case keys.pressed(ebiten.KeyF9):
@@ -86,11 +90,9 @@ func (win *window) Update() error {
 func (win *window) Draw(screen *ebiten.Image) {
 	win.backend.SetTarget(screen)
 	win.complain(win.renderer.Draw(win.game.World, win.game.Scheduler.Alpha()))
-	win.hud.draw(screen, win.game.Session(), win.game.Scheduler.Paused())
+	win.hud.draw(screen, win.game)
 	if win.quitting && win.end == nil {
-		if win.end = writePNG(win.screenshot, screen); win.end == nil {
-			win.end = ebiten.Termination
-		}
+		win.end = cmp.Or(writePNG(win.screenshot, screen), ebiten.Termination)
 	}
 }
 

@@ -17,12 +17,9 @@ const fatal = math.MaxFloat32
 func (g *Game) hits(f *system.Frame) error {
 	w := f.World
 	for t := range g.triggers.Read() {
-		shot := registry.Get[Shot](w, t.Zone)
-		if shot == nil || t.State != physics.Enter {
-			continue
-		}
 		// A shot can be spent only once, even if it is in two rocks.
-		if life.Damage(w, t.Zone, fatal, t.Other) > 0 && !shielded(w, t.Other) {
+		shot := registry.Get[Shot](w, t.Zone)
+		if shot != nil && t.State == physics.Enter && life.Damage(w, t.Zone, fatal, t.Other) > 0 && !shielded(w, t.Other) {
 			life.Damage(w, t.Other, shot.Damage, shot.Owner)
 		}
 	}
@@ -36,10 +33,7 @@ func (g *Game) hits(f *system.Frame) error {
 	return nil
 }
 
-func shielded(w *registry.World, e registry.Entity) bool {
-	ship := registry.Get[Ship](w, e)
-	return ship != nil && ship.Shield > 0
-}
+func shielded(w *registry.World, e registry.Entity) bool { return part[Ship](w, e).Shield > 0 }
 
 // settleDeaths scores and bursts the dead, which the kit destroys afterwards.
 func (g *Game) settleDeaths(f *system.Frame) error {
@@ -54,15 +48,11 @@ func (g *Game) settleDeaths(f *system.Frame) error {
 		if d.Expired {
 			continue
 		}
-		if prize := registry.Get[Prize](w, d.Entity); prize != nil && d.Killer == g.Session().Ship {
-			g.score(prize.Points)
-		}
-		burst := registry.Get[Burst](w, d.Entity)
-		if burst == nil {
-			continue
+		if d.Killer == g.Session().Ship {
+			g.score(part[Prize](w, d.Entity).Points)
 		}
 		at := transform.WorldPosition(w, d.Entity)
-		for _, piece := range burst.Pieces {
+		for _, piece := range part[Burst](w, d.Entity).Pieces {
 			first := g.between(0, 360)
 			for i := range piece.Count {
 				angle := first + 360*(float32(i)+g.between(0, 0.3))/float32(piece.Count)
@@ -77,7 +67,7 @@ func (g *Game) settleDeaths(f *system.Frame) error {
 
 func (g *Game) score(points int) {
 	s := g.Session()
-	if every := g.rules().ExtraShip; every > 0 && !s.Over {
+	if every := g.rules().ExtraShip; every > 0 && g.States.Current() == Playing {
 		s.Spare += (s.Score+points)/every - s.Score/every
 	}
 	s.Score += points

@@ -99,7 +99,7 @@ type Session struct {
 	Wave        int             // zero on the title screen
 	Spare       int             // ships left, besides the one in play
 	Ship        registry.Entity // the latest, which may be dead
-	Over        bool
+	Over        bool            // for Load, since older saves hold no State
 	Steps       int
 	// These count up to the next ship, wave and saucer.
 	NoShip, NoRocks, NoSaucer time.Duration
@@ -114,25 +114,20 @@ type Controls struct {
 
 func register(w *registry.World) error {
 	return errors.Join(
-		name[Rules](w, "Rules"),
-		name[Ship](w, "Ship"),
-		name[Saucer](w, "Saucer"),
-		name[Rock](w, "Rock"),
-		name[Gun](w, "Gun"),
-		name[Shot](w, "Shot"),
-		name[Prize](w, "Prize"),
-		name[Burst](w, "Burst"),
-		name[Drift](w, "Drift"),
-		name[Spin](w, "Spin"),
-		name[Wrap](w, "Wrap"),
-		name[Fade](w, "Fade"),
-		name[Flame](w, "Flame"),
-		name[Bubble](w, "Bubble"),
+		registry.Define[Rules](w, "Rules"),
+		registry.Define[Ship](w, "Ship"),
+		registry.Define[Saucer](w, "Saucer"),
+		registry.Define[Rock](w, "Rock"),
+		registry.Define[Gun](w, "Gun"),
+		registry.Define[Shot](w, "Shot"),
+		registry.Define[Prize](w, "Prize"),
+		registry.Define[Burst](w, "Burst"),
+		registry.Define[Drift](w, "Drift"),
+		registry.Define[Spin](w, "Spin"),
+		registry.Define[Wrap](w, "Wrap"),
+		registry.Define[Fade](w, "Fade"),
+		registry.Define[Flame](w, "Flame"),
+		registry.Define[Bubble](w, "Bubble"),
 		registry.RegisterResource[Session](w, "Session"),
 	)
-}
-
-func name[T any](w *registry.World, name string) error {
-	_, err := registry.Register[T](w, name)
-	return err
 }

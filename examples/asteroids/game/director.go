@@ -1,6 +1,7 @@
 package game
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -10,16 +11,34 @@ import (
 	"github.com/muster/muster/view"
 )
 
-// direct starts and ends the game, and brings on ships, waves and saucers.
+// A State is where the game stands.
+type State string
+
+// The states. A pause is kept apart, as it can interrupt any of them.
+const (
+	Title   State = "title"
+	Playing State = "playing"
+	Over    State = "over"
+)
+
+// enter changes state before the next step, and before Update returns.
+func (g *Game) enter(next State) {
+	g.States.Set(next)
+	g.changing = true
+}
+
+// wait starts a game when the player asks for one.
+func (g *Game) wait(f *system.Frame) error {
+	if g.Session().Steps++; registry.Resource[Controls](f.World).Start {
+		g.enter(Playing)
+	}
+	return nil
+}
+
+// direct brings on ships, waves and saucers, and ends the game.
 func (g *Game) direct(f *system.Frame) error {
 	w, s, rules := f.World, g.Session(), g.rules()
 	s.Steps++
-	if s.Wave == 0 || s.Over {
-		if registry.Resource[Controls](w).Start {
-			g.start()
-		}
-		return nil
-	}
 	// due reports that something has been absent for long enough.
 	due := func(absent bool, timer *time.Duration, limit time.Duration) bool {
 		if *timer += f.Delta; absent && *timer < limit {
@@ -30,28 +49,29 @@ func (g *Game) direct(f *system.Frame) error {
 	}
 	if due(!w.Alive(s.Ship), &s.NoShip, rules.Pause) {
 		if s.Over = s.Spare <= 0; s.Over {
+			g.enter(Over)
 			return nil
 		}
-		s.Spare--
-		s.Ship = g.spawn("Ship", mgl32.Vec3{})
+		s.Spare, s.Ship = s.Spare-1, g.spawn("Ship", mgl32.Vec3{})
 	}
 	if due(view.Of[Rock](w).Count() == 0, &s.NoRocks, rules.Pause) {
 		g.nextWave()
 	}
 	if due(rules.SaucerEvery > 0 && view.Of[Saucer](w).Count() == 0, &s.NoSaucer, rules.SaucerEvery) {
-		side := heading(g.between(0, 360))
-		g.spawn("Saucer", side.Mul(Width*0.6))
+		g.spawn("Saucer", heading(g.between(0, 360)).Mul(Width*0.6))
 	}
 	return nil
 }
 
-func (g *Game) start() {
-	s := g.Session()
-	*s = Session{Best: s.Best, Random: s.Random}
-	g.clearField()
-	s.Spare = g.rules().Ships - 1
-	s.Ship = g.spawn("Ship", mgl32.Vec3{})
-	g.nextWave()
+// start sets up a new game, unless Load has brought one that is under way.
+func (g *Game) start(*system.Frame) error {
+	if s := g.Session(); s.Wave == 0 || s.Over {
+		*s = Session{Best: s.Best, Random: s.Random}
+		g.clearField()
+		s.Spare, s.Ship = g.rules().Ships-1, g.spawn("Ship", mgl32.Vec3{})
+		g.nextWave()
+	}
+	return nil
 }
 
 func (g *Game) nextWave() {
@@ -62,8 +82,6 @@ func (g *Game) nextWave() {
 
 // rules returns the Rules, or none if the inspector has destroyed them.
 func (g *Game) rules() Rules {
-	if _, rules, err := view.Of[Rules](g.World).Single(); err == nil {
-		return *rules
-	}
-	return Rules{Pause: time.Second}
+	_, rules, _ := view.Of[Rules](g.World).Single()
+	return *cmp.Or(rules, &Rules{Pause: time.Second})
 }

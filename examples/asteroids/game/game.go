@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/muster/muster/kit"
@@ -13,6 +15,7 @@ import (
 	"github.com/muster/muster/kit/physics"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/save"
 	"github.com/muster/muster/system"
 	"github.com/muster/muster/view"
 )
@@ -33,12 +36,15 @@ const maxEntities = 20_000 // so that a slip in a prefab is an error, not a free
 type Game struct {
 	World     *registry.World
 	Scheduler *system.Scheduler
+	States    *system.States[State]
+	Paused    *system.States[bool]
 
 	prefabs  *prefab.Library
 	contacts *system.Reader[physics.Contact]
 	triggers *system.Reader[physics.Trigger]
 	deaths   *system.Reader[life.Death]
 	spawnErr error // the first of this Update
+	changing bool  // a change of State waits
 }
 
 // New returns a game on its title screen. Equal seeds and controls give equal
@@ -49,10 +55,13 @@ func New(prefabs *prefab.Library, seed uint64) (*Game, error) {
 		system.PrePhysics, system.Physics, system.PostPhysics, system.Animation, system.AI, system.Lifecycle))
 	g := &Game{
 		World: w, Scheduler: s, prefabs: prefabs,
+		States: system.NewStates(s, Title), Paused: system.NewStates(s, false),
 		contacts: system.EventsOf[physics.Contact](s).NewReader(),
 		triggers: system.EventsOf[physics.Trigger](s).NewReader(),
 		deaths:   system.EventsOf[life.Death](s).NewReader(),
 	}
+	g.States.OnEnter(Playing, g.start)
+	g.Paused.PauseIn(true)
 	err := errors.Join(
 		kit.Install(s, nil), // the window draws, outside Update
 		register(w),
@@ -64,7 +73,8 @@ func New(prefabs *prefab.Library, seed uint64) (*Game, error) {
 		s.Add(system.Spec{Name: "game.dress", Phase: system.Animation, Run: g.dress}),
 		s.Add(system.Spec{Name: "game.hunt", Phase: system.AI, Run: g.hunt}),
 		s.Add(system.Spec{Name: "game.deaths", Phase: system.Lifecycle, Run: g.settleDeaths}),
-		s.Add(system.Spec{Name: "game.direct", Phase: system.Lifecycle, Priority: 200, Run: g.direct}),
+		s.Add(system.Spec{Name: "game.wait", Phase: system.Lifecycle, After: []string{"life.reap"}, If: g.States.In(Title, Over), Run: g.wait}),
+		s.Add(system.Spec{Name: "game.direct", Phase: system.Lifecycle, After: []string{"life.reap"}, If: g.States.In(Playing), Run: g.direct}),
 		prefabs.Check(w),
 	)
 	if err != nil {
@@ -73,19 +83,49 @@ func New(prefabs *prefab.Library, seed uint64) (*Game, error) {
 	registry.SetResource(w, Session{Random: *rand.NewPCG(seed, 0)})
 	g.clearField()
 	g.spawnRocks(titleRocks)
-	if g.spawnErr != nil {
-		return nil, g.spawnErr
-	}
-	return g, nil
+	return g, g.spawnErr
 }
 
 // Update plays the given time with the controls held. After an error, such as a
 // prefab that names a missing one, the game can go on.
-func (g *Game) Update(elapsed time.Duration, c Controls) error {
+func (g *Game) Update(elapsed time.Duration, c Controls) (err error) {
 	g.spawnErr = nil
 	registry.SetResource(g.World, c)
-	err := g.Scheduler.Update(elapsed)
+	// States change only between updates, so each gets at most one step. Otherwise
+	// the frame rate would decide in which step a game starts or ends.
+	for left := min(elapsed, 8*Step); err == nil && (left > 0 || g.changing); left -= Step {
+		g.changing = false
+		err = g.Scheduler.Update(min(max(left, 0), Step))
+	}
 	return errors.Join(err, g.spawnErr)
+}
+
+// Save writes the game to a file, making its folder if need be.
+func (g *Game) Save(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return save.WriteFile(path, g.World)
+}
+
+// Load replaces the game with a saved one. If that fails, the game is as it was.
+func (g *Game) Load(path string) error {
+	before, paused := g.World.Snapshot(nil), g.Paused.Current()
+	if err := save.ReadFile(path, g.World, save.Replace()); err != nil {
+		return err
+	}
+	switch s := g.Session(); { // Older saves hold no State, so it is taken from the Session.
+	case s == nil:
+		return errors.Join(fmt.Errorf("%s is a save, but not of Asteroids", path), g.World.Restore(before))
+	case s.Wave == 0:
+		g.enter(Title)
+	case s.Over:
+		g.enter(Over)
+	default:
+		g.enter(Playing)
+	}
+	g.Paused.Set(paused) // A load neither pauses nor resumes.
+	return g.Update(0, Controls{})
 }
 
 // Session returns the game's progress.

@@ -111,11 +111,11 @@ func (m match) edit(file, old, replacement string) {
 	m.must(err)
 }
 
-// state is the Session and where everything is, without ids.
+// state is the State, the Session and where everything is, without ids.
 func (m match) state() string {
 	s := *m.Session()
 	s.Ship = registry.Entity{}
-	lines := []string{fmt.Sprintf("%+v", s)}
+	lines := []string{fmt.Sprintf("%s %+v", m.States.Current(), s)}
 	for e, t := range view.Of[transform.Transform](m.World).All() {
 		lines = append(lines, fmt.Sprint(m.World.Name(e), *t))
 	}
@@ -136,7 +136,7 @@ func (m match) flail(seed uint64, d time.Duration) {
 func TestTheTitleScreenWaitsForStart(t *testing.T) {
 	m := title(t, 1)
 	m.play(time.Second, game.Controls{Fire: true, Thrust: true})
-	if m.Session().Wave != 0 || m.ship() != nil || m.count("LargeRock") == 0 {
+	if m.States.Current() != game.Title || m.ship() != nil || m.count("LargeRock") == 0 {
 		t.Fatalf("before Start: %s", m.Summary())
 	}
 	m.play(time.Second, game.Controls{Start: true})
@@ -230,11 +230,11 @@ func TestThreeCrashesEndTheGame(t *testing.T) {
 		}
 		m.play(1100*time.Millisecond, idle)
 	}
-	if !m.Session().Over {
+	if m.States.Current() != game.Over {
 		t.Fatal(m.Summary())
 	}
 	m.play(game.Step, game.Controls{Start: true})
-	if s := m.Session(); s.Over || s.Score != 0 || s.Best != 300 || s.Spare != 2 {
+	if s := m.Session(); m.States.Current() != game.Playing || s.Score != 0 || s.Best != 300 || s.Spare != 2 {
 		t.Errorf("a new game: %+v", *s)
 	}
 }

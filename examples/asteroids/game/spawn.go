@@ -12,30 +12,27 @@ import (
 	"github.com/muster/muster/registry"
 )
 
-const (
-	titleRocks = 7
-	stars      = 260
-)
+const titleRocks, stars = 7, 260
+
+// part returns a component of e, or a throwaway one if its prefab gave it none.
+func part[T any](w *registry.World, e registry.Entity) *T {
+	return cmp.Or(registry.Get[T](w, e), new(T))
+}
 
 // spawn places a prefab. If that fails it keeps the error for Update, and
 // returns the zero Entity, which has no components.
 func (g *Game) spawn(name string, at mgl32.Vec3) registry.Entity {
 	e, err := g.prefabs.Spawn(g.World, name)
 	g.spawnErr = cmp.Or(g.spawnErr, err)
-	if t := registry.Get[transform.Transform](g.World, e); t != nil {
-		t.Position = t.Position.Add(at)
-	}
+	t := part[transform.Transform](g.World, e)
+	t.Position = t.Position.Add(at)
 	return e
 }
 
 // launch spawns a rock or a piece, and sends it off at an angle in degrees.
 func (g *Game) launch(name string, at mgl32.Vec3, angle float32) registry.Entity {
-	w := g.World
-	e := g.spawn(name, at)
-	t := registry.Get[transform.Transform](w, e)
-	if t == nil {
-		return e
-	}
+	w, e := g.World, g.spawn(name, at)
+	t := part[transform.Transform](w, e)
 	if drift, body := registry.Get[Drift](w, e), registry.Get[physics.RigidBody](w, e); drift != nil && body != nil {
 		t.Position = t.Position.Add(heading(angle).Mul(drift.Offset))
 		body.Velocity = heading(angle).Mul(g.between(drift.MinSpeed, drift.MaxSpeed))
@@ -44,8 +41,8 @@ func (g *Game) launch(name string, at mgl32.Vec3, angle float32) registry.Entity
 		s.Axis = mgl32.Vec3{g.between(-1, 1), g.between(-1, 1), g.between(-1, 1)}
 		t.Rotation = transform.FromEuler(s.Axis.Mul(180))
 	}
-	if rock, look := registry.Get[Rock](w, e), registry.Get[render.MeshRenderer](w, e); rock != nil && look != nil && len(rock.Shapes) > 0 {
-		look.MeshPath = rock.Shapes[g.Session().Random.Uint64()%uint64(len(rock.Shapes))]
+	if shapes := part[Rock](w, e).Shapes; len(shapes) > 0 {
+		part[render.MeshRenderer](w, e).MeshPath = shapes[g.Session().Random.Uint64()%uint64(len(shapes))]
 	}
 	return e
 }
@@ -57,15 +54,9 @@ func (g *Game) fire(owner registry.Entity, gun *Gun, from mgl32.Vec3, angle floa
 	}
 	gun.Wait = gun.Reload
 	e := g.spawn(gun.Shot, from.Add(heading(angle)))
-	if shot := registry.Get[Shot](g.World, e); shot != nil {
-		shot.Owner = owner
-	}
-	if body := registry.Get[physics.RigidBody](g.World, e); body != nil {
-		body.Velocity = carried.Add(heading(angle).Mul(gun.Speed))
-	}
-	if t := registry.Get[transform.Transform](g.World, e); t != nil {
-		t.Rotation = transform.FromEuler(mgl32.Vec3{0, 0, angle})
-	}
+	part[Shot](g.World, e).Owner = owner
+	part[physics.RigidBody](g.World, e).Velocity = carried.Add(heading(angle).Mul(gun.Speed))
+	part[transform.Transform](g.World, e).Rotation = transform.FromEuler(mgl32.Vec3{0, 0, angle})
 }
 
 // spawnRocks spreads large rocks round the edge of the field, away from the ship.
