@@ -89,7 +89,7 @@ func hashParts(w *core.World, report func(name string, h uint64)) error {
 	finish("(hierarchy)")
 	tr := traitsOf(w)
 	for _, t := range w.Types() {
-		if !tr.isTransient(t) {
+		if !tr.isTransient(t) && !t.Saving.Unhashed {
 			if err := h.values(t); err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/entity"
+	"github.com/muster/muster/internal/suggest"
 	"github.com/muster/muster/save/internal/savecodec"
 	"github.com/muster/muster/save/internal/savefile"
 )
@@ -18,10 +19,11 @@ import (
 // code and may fail, but leaves the World alone. The second is in place.go.
 type loader struct {
 	options
-	w     *core.World
-	file  *savefile.File
-	ids   []entity.Run
-	remap func(core.ID) core.ID
+	w    *core.World
+	file *savefile.File
+	ids  []entity.Run
+	// renamed has the new id of each saved entity that gets one.
+	renamed map[core.ID]core.ID
 
 	bindings []*binding // by place in the file
 	bound    map[*core.Type]string
@@ -29,6 +31,8 @@ type loader struct {
 
 	groups                     [][]column
 	sets, relations, resources []column
+	retired                    []retiredColumn
+	origins                    []loadedOrigin
 
 	tables                    []archetype.Mask
 	groupTables, entityTables []uint32 // places in tables; see findTables
@@ -36,7 +40,8 @@ type loader struct {
 
 // A binding ties a saved type to one of the World's.
 type binding struct {
-	typ        *core.Type // nil if it is skipped
+	typ        *core.Type // nil if it is skipped or retired
+	retired    *retirement
 	decoder    savecodec.Decoder
 	migrations []migration
 	initial    reflect.Value
@@ -74,56 +79,91 @@ func (l *loader) logWarnings() {
 	}
 }
 
+// A role is what a column's values are to their World.
+type role int
+
+const (
+	asComponent role = iota
+	asRelation
+	asResource
+)
+
+// An ownerFunc gives the number of the entity that has a column's i'th value or,
+// for a link, of its source (end 0) or target (end 1). It is nil for a resource.
+type ownerFunc func(i, end int) int
+
 func (l *loader) prepare() (err error) {
 	f := l.file
 	l.bindings, l.bound = make([]*binding, len(f.Types)), map[*core.Type]string{}
-	add := func(list *[]column, c savefile.Column, isRelation bool, owner func(i int) int) {
+	add := func(list *[]column, c savefile.Column, as role, owner ownerFunc) {
 		var ready column
 		if err == nil && c.N > 0 {
-			ready, err = l.decode(c, isRelation, owner)
+			ready, err = l.decode(c, as, owner)
 		}
 		*list = append(*list, ready)
 	}
 	l.groups = make([][]column, len(f.Groups))
 	for i, g := range f.Groups {
 		for _, c := range g.Columns {
-			add(&l.groups[i], c, false, func(i int) int { return g.First + i })
+			add(&l.groups[i], c, asComponent, func(i, _ int) int { return g.First + i })
 		}
 	}
 	for _, s := range f.Sets {
-		add(&l.sets, s.Column, false, s.Members.At)
+		add(&l.sets, s.Column, asComponent, func(i, _ int) int { return s.Members.At(i) })
 	}
 	for _, r := range f.Relations {
-		add(&l.relations, r.Column, true, func(i int) int { return r.Pairs.At(2 * i) })
+		add(&l.relations, r.Column, asRelation, func(i, end int) int { return r.Pairs.At(2*i + end) })
 	}
 	for _, c := range f.Resources {
-		add(&l.resources, c, false, nil)
+		add(&l.resources, c, asResource, nil)
 	}
-	if err == nil {
-		l.findTables()
+	if err != nil {
+		return err
 	}
-	return err
+	l.findTables()
+	return l.readOrigins()
 }
 
-// decode reads a column. The owner function gives the number of a value's entity.
-func (l *loader) decode(c savefile.Column, isRelation bool, owner func(i int) int) (column, error) {
-	b, err := l.bind(c.Type, isRelation)
-	if err != nil || b.typ == nil {
+func (l *loader) decode(c savefile.Column, as role, owner ownerFunc) (column, error) {
+	first := l.bindings[c.Type] == nil
+	b, err := l.bind(c.Type, as == asRelation)
+	if err != nil || b.subject() == nil {
 		return column{}, err
 	}
-	values, i, err := b.decode(c)
-	if err == nil {
-		return column{b.typ, values}, nil
+	values, i, err := b.decode(c, b.retired != nil)
+	switch t := b.typ; {
+	case err != nil && owner != nil:
+		return column{}, about(ErrIncompatible, b.subject(), l.file.AllIDs()[owner(i, 0)], err)
+	case err != nil:
+		return column{}, about(ErrIncompatible, b.subject(), core.ID{}, err)
+	case t == nil:
+		l.retired = append(l.retired, retiredColumn{b.retired, values, c.N, owner})
+		return column{}, nil
+	case as == asComponent && first && t.IsOnlyResource():
+		l.warn(warning{"a type that was saved as a component is a resource now; its values are still on their entities", t.Name(), ""})
+	case as == asResource && first && !t.IsResource() && t.Resource() == nil:
+		l.warn(warning{"a type that was saved as a resource is a component now; its value is still a resource", t.Name(), ""})
 	}
-	var id core.ID
-	if owner != nil {
-		id = l.file.AllIDs()[owner(i)]
-	}
-	return column{}, about(ErrIncompatible, b.typ, id, err)
+	return column{b.typ, values}, nil
 }
 
-func (b *binding) decode(c savefile.Column) (values savecodec.Values, failed int, err error) {
-	if len(b.migrations) == 0 {
+// subject returns the type for an error to name, or nil if it is skipped.
+func (b *binding) subject() fmt.Stringer {
+	switch {
+	case b.typ != nil:
+		return b.typ
+	case b.retired != nil:
+		return b.retired
+	}
+	return nil
+}
+
+// decode reads a column. Unless inMemory is set, the values may only be good for Store.
+func (b *binding) decode(c savefile.Column, inMemory bool) (values savecodec.Values, failed int, err error) {
+	switch {
+	case len(b.migrations) == 0 && inMemory:
+		return b.decoder.Decode(c, b.initial)
+	case len(b.migrations) == 0:
 		return b.decoder.Prepare(c, b.initial)
 	}
 	if values, failed, err = b.decoder.Decode(c, reflect.Value{}); err != nil {
@@ -149,24 +189,31 @@ func (l *loader) bind(place int, isRelation bool) (*binding, error) {
 	if b := l.bindings[place]; b != nil {
 		return b, nil
 	}
-	saved := l.file.Types[place]
-	t := l.w.TypeBySavedName(saved.Name)
-	b := &binding{typ: t}
-	l.bindings[place] = b
-	if t == nil {
-		if !l.skipUnknown {
-			return nil, fmt.Errorf("%w %.80q; register it or an alias, or load with save.SkipUnknown", ErrUnknownType, saved.Name)
-		}
-		l.warn(warning{"skipped a saved type that is not registered", saved.Name, ""})
-		return b, nil
-	}
+	saved, tr := l.file.Types[place], traitsOf(l.w)
+	b := &binding{typ: l.w.TypeBySavedName(saved.Name)}
 	var err error
-	if b.migrations, err = traitsOf(l.w).chain(t, saved.Version); err != nil {
+	var match func(*binding, savefile.Type, bool) error
+	if t := b.typ; t != nil {
+		b.migrations, err = tr.histories[t].chain(t, t.GoType(), saved.Version)
+		match = l.match
+	} else if b.retired = tr.retirement(saved.Name); b.retired != nil {
+		b.migrations, err = b.retired.chain(saved.Version)
+		match = l.matchRetired
+	} else if l.skipUnknown {
+		l.warn(warning{"skipped a saved type that is not registered", saved.Name, ""})
+	} else {
+		advice := cmp.Or(suggest.SetUp(saved.Name), "register it or an alias, give it to save.Retire")
+		err = fmt.Errorf("%w %.80q; %s, or load with save.SkipUnknown", ErrUnknownType, saved.Name, advice)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := l.match(b, saved, isRelation); err != nil {
-		return nil, about(ErrIncompatible, t, core.ID{}, err)
+	if match != nil {
+		if err := match(b, saved, isRelation); err != nil {
+			return nil, about(ErrIncompatible, b.subject(), core.ID{}, err)
+		}
 	}
+	l.bindings[place] = b
 	return b, nil
 }
 
@@ -189,7 +236,13 @@ func (l *loader) match(b *binding, saved savefile.Type, isRelation bool) (err er
 	} else if from := saved.Layout; t.IsRaw() && (from.Kind != savefile.Array || from.Len != codec.Layout.Len) {
 		return fmt.Errorf("it was not saved as %d raw bytes", codec.Layout.Len)
 	}
-	b.decoder.Remap = l.remap
-	b.decoder.Warn = func(message, field string) { l.warn(warning{message, t.Name(), field}) }
-	return b.decoder.Match(saved.Layout, codec)
+	return l.matchLayout(b, t.Name(), saved.Layout, codec)
+}
+
+func (l *loader) matchLayout(b *binding, name string, from *savefile.Layout, to *savecodec.Type) error {
+	if l.renamed != nil {
+		b.decoder.Remap = l.follow
+	}
+	b.decoder.Warn = func(message, field string) { l.warn(warning{message, name, field}) }
+	return b.decoder.Match(from, to)
 }

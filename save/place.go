@@ -61,7 +61,7 @@ func (l *loader) clear() {
 		l.findTables() // a hook may have made a type sparse
 	}
 	for _, t := range l.w.Types() {
-		if t.Name() != "" && !traitsOf(l.w).isTransient(t) && !slices.ContainsFunc(l.resources, func(c column) bool { return c.typ == t }) {
+		if t.Name() != "" && !traitsOf(l.w).isTransient(t) && !l.keeps(t) && !slices.ContainsFunc(l.resources, func(c column) bool { return c.typ == t }) {
 			t.RemoveResource()
 		}
 	}
@@ -129,6 +129,7 @@ func (l *loader) place() {
 			group.typ.AddRequired(slot)
 		}
 	}
+	l.placeOrigins(slots)
 }
 
 // placeLinks makes the links of a relation, given the source and the target of

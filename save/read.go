@@ -1,35 +1,14 @@
 package save
 
 import (
+	"errors"
+	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/entity"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save/internal/savefile"
 )
-
-// An Option configures one load.
-type Option func(*options)
-
-type options struct {
-	skipUnknown bool
-	replace     bool
-	logger      *slog.Logger
-}
-
-// SkipUnknown leaves out, with a warning, the components, relations and
-// resources whose types the World has not registered.
-func SkipUnknown() Option { return func(o *options) { o.skipUnknown = true } }
-
-// Replace makes the save take the place of what the World holds. Once the load
-// can no longer fail, it calls [registry.World.Reset], and removes the resources
-// that Write would save but that this save lacks.
-func Replace() Option { return func(o *options) { o.replace = true } }
-
-// WithLogger sends warnings to l instead of [slog.Default].
-func WithLogger(l *slog.Logger) Option { return func(o *options) { o.logger = l } }
 
 // Read adds a save to w, which may be empty or running, and may be inside a loop.
 // It reads in to its end. Entities keep their ids, and saved resources overwrite
@@ -46,12 +25,15 @@ func ReadWith(in io.Reader, w *registry.World, opts ...Option) error {
 	return err
 }
 
-// A Copy is the entities that one call of [ReadCopy] made.
+// A Copy is the entities that one load brought. [ReadCopy] returns one, and
+// [WithResult] asks any load for one.
 type Copy struct {
 	// Roots are those that the save gave no parent.
 	Roots []registry.Entity
-	// IDs gives the new id for each saved one.
+	// IDs gives the id in the World for each saved one.
 	IDs map[registry.Entity]registry.Entity
+	// Entities is all of them, in the order of the save.
+	Entities []registry.Entity
 }
 
 // ReadCopy is like [ReadWith], but gives the entities fresh ids. References to
@@ -70,44 +52,56 @@ func read(op string, in io.Reader, w *registry.World, fresh bool, opts []Option)
 	for _, opt := range opts {
 		opt(&l.options)
 	}
-	var made Copy
-	if fresh {
-		run := l.w.FreshIDs("save."+op, file.Checksum, file.Len)
-		made, l.ids = copyOf(file, run), []entity.Run{run}
-		l.remap = func(id core.ID) core.ID {
-			if e, ok := made.IDs[registry.Entity(id)]; ok {
-				return core.ID(e)
-			}
-			return id
-		}
-	}
+	l.chooseIDs("save."+op, fresh)
 	if err := l.prepare(); err != nil {
 		return Copy{}, failed(op, err)
 	}
-	if err := l.w.CheckLoad("save."+op, l.ids, file.Len, len(l.tables), l.replace); err != nil {
+	if err := l.w.CheckLoad("save."+op, l.ids, file.Len, len(l.tables), l.replace); errors.Is(err, registry.ErrExists) {
+		return Copy{}, fmt.Errorf("%w; load with save.Replace or save.FreshIfTaken, or use save.ReadCopy", err)
+	} else if err != nil {
 		return Copy{}, err
 	}
-	if l.replace {
-		l.clear()
-	}
+	restarts := l.replace || !fresh && l.w.Len() == 0
 	defer l.w.DropUnannounced()
-	l.place()
+	if err := l.enter(); err != nil {
+		return Copy{}, failed(op, err)
+	}
+	var made Copy
+	if fresh || l.result != nil {
+		made = l.describe()
+	}
+	if l.result != nil {
+		*l.result = made
+	}
+	if restarts {
+		l.w.NoteRestart()
+	}
 	l.logWarnings()
 	l.w.Announce()
 	return made, nil
 }
 
-func copyOf(file *savefile.File, fresh entity.Run) Copy {
-	isChild := make([]bool, file.Len)
-	for child := range file.Parents.Pairs() {
-		isChild[child] = true
+// enter changes the World. Only the function of a retired type can fail, so only
+// for those is there a snapshot to go back to.
+func (l *loader) enter() (err error) {
+	var before *core.Snapshot
+	if len(l.retired) > 0 {
+		before = new(core.Snapshot)
+		l.w.Snapshot(before)
+		defer func() {
+			if before != nil {
+				err = errors.Join(err, l.w.Restore(before))
+			}
+		}()
 	}
-	c := Copy{IDs: make(map[registry.Entity]registry.Entity, file.Len)}
-	for i, id := range file.AllIDs() {
-		e := registry.Entity(fresh.At(i))
-		if c.IDs[registry.Entity(id)] = e; !isChild[i] {
-			c.Roots = append(c.Roots, e)
-		}
+	if l.replace {
+		l.clear()
 	}
-	return c
+	if l.place(); before != nil {
+		l.w.Withhold(func() { err = l.handOverRetired() })
+	}
+	if err == nil {
+		before = nil
+	}
+	return err
 }

@@ -1,10 +1,10 @@
 package save
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"reflect"
+	"maps"
 	"slices"
 
 	"github.com/muster/muster/internal/core"
@@ -16,8 +16,9 @@ import (
 // traits is what a World's types have been given by this package.
 type traits struct {
 	core.Exempt
-	transient  map[*core.Type]bool
-	migrations map[*core.Type]map[uint32]migration // by the version they start from
+	transient map[*core.Type]bool
+	histories map[*core.Type]history
+	retired   map[string]*retirement // by name, in lower case
 }
 
 var worldTraits = core.NewKind[traits]()
@@ -49,6 +50,27 @@ func (tr *traits) isTransient(t *core.Type) bool {
 	return tagged || tr.transient[t]
 }
 
+// Check returns an error for each type that w has registered, whether or not it is
+// in use, that a save could not hold or whose migrations do not join up. So it does
+// for a component or relation that an entity has, and that lacks a name. Call it in a
+// test, so that a player is not the first to find out.
+func Check(w *registry.World) error {
+	world := (*core.World)(w)
+	tr := traitsOf(world)
+	var errs []error
+	for _, t := range world.Types() {
+		if !tr.isTransient(t) && (t.Name() != "" || t.Count() > 0) {
+			_, err := codecOf(t)
+			errs = append(errs, failed("Check", cmp.Or(err, tr.histories[t].check(t, t.GoType()))))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(tr.retired)) {
+		r := tr.retired[name]
+		errs = append(errs, failed("Check", r.history.check(r, r.codec.Go)))
+	}
+	return errors.Join(errs...)
+}
+
 var errNoName = errors.New("it has no name; register it, or pass it to save.Transient")
 
 // codecOf returns the codec of a type that has a value to save.
@@ -66,91 +88,9 @@ func codecOf(t *core.Type) (*savecodec.Type, error) {
 func unsupported(t *core.Type, id core.ID, err error) error { return about(ErrUnsupported, t, id, err) }
 
 // about names a type, and an entity unless that is zero, between two causes.
-func about(cause error, t *core.Type, id core.ID, err error) error {
+func about(cause error, t fmt.Stringer, id core.ID, err error) error {
 	if id == (core.ID{}) {
 		return fmt.Errorf("%w %v: %w", cause, t, err)
 	}
 	return fmt.Errorf("%w %v of entity %v: %w", cause, t, id, err)
-}
-
-type migration struct {
-	from *savecodec.Type
-	to   reflect.Type
-	run  func(old, next core.Pointer) error
-}
-
-// Migrate declares that the type with the given name has changed in a way that
-// matching fields cannot follow. A type starts at version 1, and is saved as one
-// more than the highest version given here.
-//
-// A value saved at that version is read into an Old, matching fields by name as
-// usual, and f fills in a New. New is the Old of the next version's migration
-// or, for the last, the registered type, which starts as its default. An error
-// from f fails the load. No entity of the file is alive yet, and f must not
-// change the World.
-//
-// Declaring a migration again between the same types replaces it.
-func Migrate[Old, New any](w *registry.World, name string, version int, f func(old Old, next *New) error) error {
-	world := (*core.World)(w)
-	tr, t := traitsOf(world), world.TypeByName(name)
-	from, err := savecodec.For(reflect.TypeFor[Old]())
-	m := migration{from, reflect.TypeFor[New](), func(old, next core.Pointer) error {
-		return f(*core.As[Old](old), core.As[New](next))
-	}}
-	switch earlier, again := tr.migrations[t][uint32(version)]; {
-	case t == nil:
-		err = fmt.Errorf("%w; register it first", ErrUnknownType)
-	case version < 1 || version >= math.MaxInt32:
-		err = errors.New("versions count from 1")
-	case f == nil:
-		err = errors.New("the function is nil")
-	case err != nil:
-		err = fmt.Errorf("%w %v: %w", ErrUnsupported, reflect.TypeFor[Old](), err)
-	case again && (earlier.from != m.from || earlier.to != m.to):
-		err = fmt.Errorf("a migration from %v to %v %w", earlier.from.Go, earlier.to, registry.ErrExists)
-	}
-	if err != nil {
-		return fmt.Errorf("muster: save.Migrate %q from version %d: %w", name, version, err)
-	}
-	if tr.migrations == nil {
-		tr.migrations = map[*core.Type]map[uint32]migration{}
-	}
-	if tr.migrations[t] == nil {
-		tr.migrations[t] = map[uint32]migration{}
-	}
-	tr.migrations[t][uint32(version)] = m
-	return nil
-}
-
-func (tr *traits) version(t *core.Type) uint32 {
-	var last uint32
-	for from := range tr.migrations[t] {
-		last = max(last, from)
-	}
-	return last + 1
-}
-
-// chain returns the migrations that take a saved version to the present one.
-func (tr *traits) chain(t *core.Type, saved uint32) ([]migration, error) {
-	present := tr.version(t)
-	if saved > present {
-		return nil, fmt.Errorf("%w: it has %v at version %d, and this program has version %d", ErrNewer, t, saved, present)
-	}
-	var chain []migration
-	for version := saved; version < present; version++ {
-		m, ok := tr.migrations[t][version]
-		next, more := tr.migrations[t][version+1]
-		want := t.GoType()
-		if more {
-			want = next.from.Go
-		}
-		switch {
-		case !ok:
-			return nil, about(ErrIncompatible, t, core.ID{}, fmt.Errorf("there is no migration from version %d", version))
-		case m.to != want && (more || version+1 == present):
-			return nil, about(ErrIncompatible, t, core.ID{}, fmt.Errorf("the migration from version %d gives a %v, not a %v", version, m.to, want))
-		}
-		chain = append(chain, m)
-	}
-	return chain, nil
 }

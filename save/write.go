@@ -50,6 +50,20 @@ func Subtree(w *registry.World, root registry.Entity) iter.Seq[registry.Entity] 
 	}
 }
 
+// Owned yields what [registry.World.DestroyDeep] would destroy: root first, then its
+// descendants and the sources of cascading links, such as a player's inventory. It
+// yields nothing for a root that is not alive.
+func Owned(w *registry.World, root registry.Entity) iter.Seq[registry.Entity] {
+	return func(yield func(registry.Entity) bool) {
+		world := (*core.World)(w)
+		var owned []registry.Entity // The loop may change the World.
+		for _, slot := range world.Owned(core.ID(root)) {
+			owned = append(owned, registry.Entity(world.IDAt(slot)))
+		}
+		slices.Values(owned)(yield)
+	}
+}
+
 func failed(op string, err error) error {
 	if err != nil {
 		return fmt.Errorf("muster: save.%s: %w", op, err)

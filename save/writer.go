@@ -14,15 +14,17 @@ import (
 // A writer turns contents into the sections of a file.
 type writer struct {
 	*contents
-	file   savefile.Builder
-	types  []*core.Type // in order of name, so that the order of registering does not show
-	places map[*core.Type]uint32
-	codecs map[*core.Type]*savecodec.Type // for those that have a value
+	file    savefile.Builder
+	types   []*core.Type // in order of name, so that the order of registering does not show
+	places  map[*core.Type]uint32
+	codecs  map[*core.Type]*savecodec.Type // for those that have a value
+	origins *originWriter                  // nil if no entity has an origin
 }
 
 func (c *contents) write(out io.Writer) error {
 	wr := &writer{contents: c, places: map[*core.Type]uint32{}, codecs: map[*core.Type]*savecodec.Type{}}
-	for _, sections := range []func() error{wr.writeTypes, wr.writeGroups, wr.writeSets, wr.writeLinks, wr.writeResources} {
+	wr.origins = collectOrigins(c)
+	for _, sections := range []func() error{wr.writeTypes, wr.writeGroups, wr.writeSets, wr.writeLinks, wr.writeResources, wr.writeOrigins} {
 		if err := sections(); err != nil {
 			return err
 		}
@@ -48,6 +50,13 @@ func (wr *writer) writeTypes() error {
 	for _, t := range slices.AppendSeq(slices.Clone(wr.resources), maps.Keys(wr.members)) {
 		valued[t] = true
 	}
+	var further []*savefile.Layout
+	if wr.origins != nil {
+		further = append(further, originsCodec().Layout)
+		for _, c := range wr.origins.columns {
+			valued[c.typ] = true
+		}
+	}
 	wr.types = slices.SortedFunc(maps.Keys(valued), func(a, b *core.Type) int {
 		if a.SavedName() == b.SavedName() {
 			return int(a.ID()) - int(b.ID())
@@ -56,7 +65,7 @@ func (wr *writer) writeTypes() error {
 	})
 	saved := make([]savefile.Type, len(wr.types))
 	for i, t := range wr.types {
-		wr.places[t], saved[i] = uint32(i), savefile.Type{Name: t.SavedName(), Version: tr.version(t), Layout: savefile.Nothing}
+		wr.places[t], saved[i] = uint32(i), savefile.Type{Name: t.SavedName(), Version: tr.histories[t].version(), Layout: savefile.Nothing}
 		if valued[t] {
 			codec, err := codecOf(t)
 			if err != nil {
@@ -65,7 +74,7 @@ func (wr *writer) writeTypes() error {
 			wr.codecs[t], saved[i].Layout = codec, codec.Layout
 		}
 	}
-	wr.file.Types(saved)
+	wr.file.Types(saved, further...)
 	return nil
 }
 
@@ -141,7 +150,7 @@ func (wr *writer) writeLinks() error {
 		wr.file.Hierarchy(pairs)
 	}
 	for place, t := range wr.types {
-		if !t.IsRelation() {
+		if !t.IsRelation() || wr.members[t] == nil {
 			continue
 		}
 		links := wr.links(t)

@@ -95,7 +95,7 @@ func (q *Events[T]) Clear() {
 }
 
 // ClearOnLoad makes the queue [Events.Clear] itself whenever a save is loaded in
-// place of what the World held, or into an empty one. The kit's queues do so.
+// place of what the World held, or under its own ids into an empty one. The kit's queues do so.
 func (q *Events[T]) ClearOnLoad() {
 	q.mustBeAlone("ClearOnLoad")
 	q.dropStale()

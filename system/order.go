@@ -138,8 +138,8 @@ func (r *roster) unknownNames() (err error) {
 	return err
 }
 
-// inOrder returns the systems in running order: each time the first by priority
-// that waits for no other.
+// inOrder returns the systems in running order: each time the first by
+// preference that waits for no other.
 func (r *roster) inOrder() []*system {
 	if len(r.namedBy) == 0 {
 		return r.byPriority
@@ -148,8 +148,8 @@ func (r *roster) inOrder() []*system {
 		return r.running
 	}
 	var ready places
-	place, waiting := map[*system]int{}, map[*system]int{}
-	for i, sys := range r.byPriority {
+	preferred, place, waiting := r.byPreference(), map[*system]int{}, map[*system]int{}
+	for i, sys := range preferred {
 		place[sys] = i
 		for range r.leaders(&sys.Spec) {
 			waiting[sys]++
@@ -159,7 +159,7 @@ func (r *roster) inOrder() []*system {
 		}
 	}
 	for ready.Len() > 0 {
-		sys := r.byPriority[heap.Pop(&ready).(int)]
+		sys := preferred[heap.Pop(&ready).(int)]
 		r.running = append(r.running, sys)
 		for next := range r.followers(&sys.Spec) {
 			if waiting[next]--; waiting[next] == 0 {
@@ -168,6 +168,29 @@ func (r *roster) inOrder() []*system {
 		}
 	}
 	return r.running
+}
+
+// byPreference is byPriority with each system moved up to the first that its Before
+// names, so that the one with the wish moves and the others keep their order.
+func (r *roster) byPreference() (list []*system) {
+	listed := map[*system]bool{}
+	var add func(*system)
+	add = func(sys *system) {
+		if listed[sys] {
+			return
+		}
+		listed[sys] = true
+		for _, other := range slices.SortedStableFunc(slices.Values(r.namedBy[sys.Name]), func(a, b *system) int { return cmp.Compare(a.Priority, b.Priority) }) {
+			if slices.Contains(other.Before, sys.Name) {
+				add(other)
+			}
+		}
+		list = append(list, sys)
+	}
+	for _, sys := range r.byPriority {
+		add(sys)
+	}
+	return list
 }
 
 // places is a heap of indices.

@@ -25,7 +25,8 @@ func (f *Frame) Random(key uint64) *Random {
 	return &r
 }
 
-// RandomFor is [Frame.Random] with an entity's id as the key.
+// RandomFor is [Frame.Random] with an entity's id as the key. Ids repeat from
+// run to run only in a World with [registry.WithSeed].
 func (f *Frame) RandomFor(e registry.Entity) *Random {
 	r := f.streamFor(e)
 	return &r

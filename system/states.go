@@ -20,7 +20,7 @@ type States[S comparable] struct {
 	owner *Scheduler
 	typ   *core.Type // It is the type of the resource.
 	owned *registry.Component[ownedBy[S]]
-	// last stands in while the World lacks the resource, as after loading an older save.
+	// last stands in while the World lacks the resource, as after restoring an older snapshot.
 	last stateRecord[S]
 
 	entries, exits map[S][]*system
@@ -30,12 +30,15 @@ type States[S comparable] struct {
 	// These describe the change that the present Update makes.
 	changing bool
 	from, to S
+	serial   uint64
 }
 
 // A stateRecord is the resource that holds a state.
 type stateRecord[S comparable] struct {
 	Current, Next S    // They are equal unless a change waits.
 	Entered       bool // The entry functions of the first state have run.
+	// Serial is that of the change in progress, until a load or a Restore overwrites the record.
+	Serial uint64 `save:"-"`
 }
 
 // ownedBy is the component of an entity that ends with a state.
@@ -61,6 +64,7 @@ func NewStates[S comparable](s *Scheduler, first S) *States[S] {
 		panic(fmt.Errorf("system: NewStates: %w", err))
 	}
 	m.typ, m.owned = core.TypeFor[stateRecord[S]](s.core), registry.Type[ownedBy[S]](w)
+	m.typ.Saving.Lasting = true
 	m.sweeper = s.newTransition("ending what a state of "+name+" owns", m.sweep)
 	m.store(stateRecord[S]{Current: first, Next: first})
 	s.machines = append(s.machines, m)
@@ -153,12 +157,20 @@ func (m *States[S]) Own(state S, e registry.Entity) {
 	m.owned.Set(e, ownedBy[S]{state})
 }
 
+// Disown undoes Own, so that e outlasts its state, unless an ancestor ends then.
+func (m *States[S]) Disown(e registry.Entity) {
+	m.mustBeAlone("Disown")
+	m.owned.Discard(e)
+}
+
 func (m *States[S]) pausing() bool { return slices.Contains(m.pauses, m.Current()) }
 
 // begin notes the change that waits, so that a later Set belongs to the next Update.
 func (m *States[S]) begin() {
 	r := m.record()
 	m.changing, m.from, m.to = r.Next != r.Current, r.Current, r.Next
+	m.serial++
+	r.Serial = m.serial
 	m.store(r)
 }
 
@@ -167,21 +179,20 @@ func (m *States[S]) change() error {
 	if !m.changing && m.record().Entered {
 		return nil
 	}
-	s, restarts := m.owner, m.owner.core.Restarts()
 	var failures []error
-	// A load over the game has set the state, and so ends the change.
-	overtaken := func() bool { return s.core.Restarts() != restarts }
+	// A load or a Restore that has set the state ends the change.
+	overtaken := func() bool { return m.record().Serial != m.serial }
 	run := func(list ...*system) {
 		for i := 0; i < len(list) && !overtaken(); i++ {
-			failures = append(failures, s.runTransition(list[i]))
+			failures = append(failures, m.owner.runTransition(list[i]))
 		}
 	}
-	if r := m.record(); !r.Entered {
+	if r := m.record(); !r.Entered && !overtaken() {
 		r.Entered = true
 		m.store(r)
 		run(m.entries[r.Current]...)
 	}
-	if m.changing && m.Current() == m.from {
+	if m.changing {
 		run(m.exits[m.from]...)
 		if run(m.sweeper); !overtaken() {
 			r := m.record()

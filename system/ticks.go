@@ -1,15 +1,18 @@
 package system
 
-import "github.com/muster/muster/registry"
+import (
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/registry"
+)
 
 // ticks numbers a Scheduler's steps and updates.
 type ticks struct {
 	timeline
-	frames  uint64 // With a fixed step, this counts the updates that were not paused.
-	updates uint64 // This counts them all.
-	// In a World that has been given the timeline, that is the true one.
-	world *registry.World
-	saved bool
+	frames  frames
+	updates uint64 // This counts the updates, paused or not.
+
+	seeded bool
+	world  *registry.World // If seeded, it has the true timeline and frames, as resources.
 }
 
 // A timeline is what a simulation's random streams follow from.
@@ -18,38 +21,50 @@ type timeline struct {
 	Tick uint64 // It counts the fixed steps or, if there are none, the updates that were not paused.
 }
 
+// frames counts the updates that were not paused, if there is a fixed step. Peers
+// may draw at different rates, so it is saved but not hashed.
+type frames struct{ Count uint64 }
+
 // WithSeed sets the seed of [Frame.Random], which is otherwise 0. It also keeps the
-// seed and the tick in a resource of the World, so that a save holds them and a
+// seed and the ticks in resources of the World, so that a save holds them and a
 // loaded game goes on with the same streams.
 func WithSeed(seed uint64) Option {
-	return func(s *Scheduler) { s.ticks.Seed, s.ticks.saved = seed, true }
+	return func(s *Scheduler) { s.ticks.Seed, s.ticks.seeded = seed, true }
 }
 
 func (t *ticks) start(w *registry.World) {
-	if !t.saved {
-		return
+	if t.seeded {
+		t.world = w
+		keep(w, "muster.Timeline", t.timeline, core.SaveRules{Lasting: true})
+		keep(w, "muster.Frames", t.frames, core.SaveRules{Lasting: true, Unhashed: true})
 	}
-	if err := registry.RegisterResource[timeline](w, "muster.Timeline"); err != nil {
-		panic(err)
-	}
-	t.world = w
-	registry.SetResource(w, t.timeline)
 }
 
-// sync takes the timeline from the World, where a load or a Restore may have changed it.
+func keep[T any](w *registry.World, name string, first T, rules core.SaveRules) {
+	if err := registry.RegisterResource[T](w, name); err != nil {
+		panic(err)
+	}
+	core.TypeFor[T]((*core.World)(w)).Saving = rules
+	registry.SetResource(w, first)
+}
+
+// sync takes the counts from the World, where a load or a Restore may have changed them.
 func (t *ticks) sync() {
-	if !t.saved {
+	if !t.seeded {
 		return
 	}
 	if kept := registry.Resource[timeline](t.world); kept != nil {
 		t.timeline = *kept
+	}
+	if kept := registry.Resource[frames](t.world); kept != nil {
+		t.frames = *kept
 	}
 }
 
 // next begins a further tick of the timeline, and returns it.
 func (t *ticks) next() uint64 {
 	t.sync()
-	if t.Tick++; t.saved {
+	if t.Tick++; t.seeded {
 		registry.SetResource(t.world, t.timeline)
 	}
 	return t.Tick
@@ -64,7 +79,9 @@ func (t *ticks) beginUpdate(paused, stepped bool) uint64 {
 	case !stepped:
 		return t.next()
 	case !paused:
-		t.frames++
+		if t.frames.Count++; t.seeded {
+			registry.SetResource(t.world, t.frames)
+		}
 	}
-	return t.frames
+	return t.frames.Count
 }

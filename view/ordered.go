@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/muster/muster/internal/container"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/registry"
 )
@@ -28,7 +29,7 @@ type lineup[R any] struct {
 
 	// This is the order that the last sort left, which the next one starts from.
 	slots []uint32
-	ranks []uint32 // It gives each of those slots' index there.
+	ranks container.Paged[uint32] // It gives each of those slots' index there.
 
 	source rand.PCG
 	random *rand.Rand
@@ -46,7 +47,7 @@ func sorted[R any](sel core.Selection, cmp func(a, b R) int, yield func(registry
 	l.gather(sel)
 	l.spare = slices.Grow(l.spare, len(l.items))[:len(l.items)]
 	mergeSort(l.items, l.spare, cmp)
-	l.remember(sel.World().Slots())
+	l.remember()
 	l.visit(&loop, yield)
 }
 
@@ -72,8 +73,8 @@ func (l *lineup[R]) gather(sel core.Selection) {
 	for c.Open(sel); c.Next(); {
 		for i, slot := range c.Slots() {
 			rank := len(items)
-			if int(slot) < len(l.ranks) && int(l.ranks[slot]) < len(l.slots) && l.slots[l.ranks[slot]] == slot {
-				rank = int(l.ranks[slot])
+			if last := int(l.ranks.Get(slot)); last < len(l.slots) && l.slots[last] == slot {
+				rank = last
 				returned++
 			} else {
 				items = append(items, item[R]{})
@@ -91,14 +92,11 @@ func (l *lineup[R]) gather(sel core.Selection) {
 	l.items = items
 }
 
-func (l *lineup[R]) remember(slots int) {
+func (l *lineup[R]) remember() {
 	l.slots = slices.Grow(l.slots[:0], len(l.items))[:len(l.items)]
-	if slots > len(l.ranks) {
-		l.ranks = append(l.ranks, make([]uint32, slots-len(l.ranks))...)
-	}
 	for rank := range l.items {
 		slot := l.items[rank].slot
-		l.slots[rank], l.ranks[slot] = slot, uint32(rank)
+		l.slots[rank], *l.ranks.At(slot) = slot, uint32(rank)
 	}
 }
 

@@ -85,9 +85,11 @@ func (t *Type) announceOne(id ID, added bool) {
 		return
 	}
 	t.logWrite(slot, added)
-	if t.reindex(slot); t.hooksFor(added) != nil {
+	failure := t.reindex(slot)
+	if t.hooksFor(added) != nil {
 		t.runOne(id, slot, added)
 	}
+	repanic(failure)
 }
 
 func (t *Type) announceAsNoted(slot uint32, added bool) {
@@ -150,7 +152,7 @@ func (w *World) Withhold(f func()) {
 
 func (w *World) announce() {
 	if w.hooks.arrivals.withheld {
-		w.indexes.catchUp()
+		repanic(w.indexes.catchUp())
 		return
 	}
 	s, parents, hold := &w.hooks.arrivals, &w.hooks.parents, w.Enter()
@@ -165,7 +167,7 @@ func (w *World) announce() {
 		}
 		w.Exit(hold)
 	}()
-	w.indexes.catchUp()
+	failure := w.indexes.catchUp()
 	for i := start; i < end && !w.voided(hold); i++ {
 		a := s.list[i] // A hook may move the list.
 		a.run(hold)
@@ -173,6 +175,7 @@ func (w *World) announce() {
 	if claims {
 		w.deliverParents(hold)
 	}
+	repanic(failure)
 }
 
 // DropUnannounced forgets what has been noted since the last Announce. Defer it
@@ -186,6 +189,6 @@ func (w *World) DropUnannounced() {
 		}
 	}
 	if len(w.indexes.written) > 0 {
-		w.indexes.catchUp()
+		repanic(w.indexes.catchUp())
 	}
 }

@@ -20,9 +20,7 @@ func (w *World) Clone(original ID) ID {
 	id := w.copyEntity(from, types, w.family.Parent(from))
 	slot := id.Home()
 	for _, t := range types {
-		if t.detach != nil {
-			t.detach(t.At(slot))
-		}
+		t.unshare(t.At(slot))
 	}
 	for _, t := range types {
 		t.AddRequired(slot)

@@ -42,7 +42,7 @@ var unwound = map[string]string{
 	"It is a registration, a hook or a setting.": `
 		Type.w Type.id Type.size Type.sparse Type.observed Type.mark Type.hooks Type.layout Type.detach Type.goType
 		Type.name Type.aliases Type.initial Type.raw Type.cascade Type.isResource Type.isComponent Type.wasResource
-		Type.key Type.exclusive Type.requires Type.required Type.announced Type.stockName Type.lent Type.indexes Index.typ Index.hash
+		Type.key Type.exclusive Type.asksFor Type.Saving Type.required Type.announced Type.stockName Type.lent Type.indexes Index.typ Index.hash
 		Index.limit Index.reserved Relation.layout Relation.zero relationSet.types relationSet.cascades sparseSets.types
 		changeSet.tracked changeSet.removalsWanted typeChanges.compared hookState.onParent tableSet.types tableInfo.reserved`,
 	"Tables are never unmade, and this only describes them.": `

@@ -109,6 +109,7 @@ func (w *World) endHooks(s hookScope) {
 	h := &w.hooks
 	w.revive(h.dying[s.dying:])
 	h.dying = h.dying[:s.dying]
+	cutReplaced(h.removals.stack[s.removals:])
 	h.removals.end(s.removals)
 	w.Exit(s.hold)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // indexSet owns a World's Indexes. Where the game's key function panics, it first
-// finishes with every other entity and Index, and then passes the panic on.
+// finishes with every other entity and Index. The hooks run, and then the panic goes on.
 type indexSet struct {
 	all     []*Index
 	written []written // These values wait for Announce, since they may not be final.
@@ -52,27 +52,26 @@ func repanic(failure any) {
 	}
 }
 
-// reindex files the entity in a slot, which has t, in each of t's Indexes.
-func (t *Type) reindex(slot uint32) {
-	var failure any
+// reindex files the entity in a slot, which has t, in each of t's Indexes. It
+// returns the value of any panic.
+func (t *Type) reindex(slot uint32) (failure any) {
 	for _, x := range t.indexes {
 		failure = firstOf(failure, x.update(slot))
 	}
-	repanic(failure)
+	return failure
 }
 
 func (s *indexSet) noteWrite(t *Type, slot uint32) { s.written = append(s.written, written{t, slot}) }
 
-// catchUp files the values that have been noted.
-func (s *indexSet) catchUp() {
-	var failure any
+// catchUp files the values that have been noted, and returns the value of any panic.
+func (s *indexSet) catchUp() (failure any) {
 	for _, w := range s.written {
 		for _, x := range w.typ.indexes {
 			failure = firstOf(failure, x.updateAll([]uint32{w.slot}))
 		}
 	}
 	s.written = s.written[:0]
-	repanic(failure)
+	return failure
 }
 
 // HasIndexes reports whether RefreshIndexes has anything to do.

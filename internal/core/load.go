@@ -38,22 +38,15 @@ func (w *World) CheckLoad(op string, ids []entity.Run, n, tables int, afterReset
 	return w.CheckRoom(op, n)
 }
 
-// Restarts counts the loads that found the World empty, or emptied it. What was
-// said of its entities before one of those no longer holds.
+// Restarts counts the loads that took the place of a game. What was said of the
+// World's entities before one of those no longer holds.
 func (w *World) Restarts() uint64 { return w.loops.restarts }
 
-// UndoLoad is Restore, for a Snapshot from before a load that then failed, and
-// the number of Restarts at that time.
-func (w *World) UndoLoad(s *Snapshot, restarts uint64) error {
-	w.loops.restarts = restarts
-	return w.Restore(s)
-}
+// NoteRestart adds one to Restarts.
+func (w *World) NoteRestart() { w.loops.restarts++ }
 
 // AdoptAll is [entity.Index.AdoptAll]. Each slot must then be given to AppendRows.
 func (w *World) AdoptAll(ids []entity.Run, n int, salt uint64) []uint32 {
-	if w.Len() == 0 {
-		w.loops.restarts++
-	}
 	return w.entities.AdoptAll(ids, n, salt)
 }
 

@@ -1,11 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/muster/muster/archetype"
+	"github.com/muster/muster/internal/suggest"
 )
 
 // A move is some entities on their way from one World to another.
@@ -32,11 +34,22 @@ func (w *World) MoveTo(to *World, root ID) error {
 	defer to.DropUnannounced()
 	m.placeEntities()
 	m.placeLinks()
+	defer to.Announce()
+	defer m.eraseRest()
 	for _, id := range m.ids { // A hook may set some free of the root.
 		w.Destroy(id, true)
 	}
-	to.Announce()
 	return nil
+}
+
+// eraseRest leaves no entity in both Worlds, if a hook's panic has cut the move short.
+func (m *move) eraseRest() {
+	defer m.from.DropUnannounced()
+	for _, id := range slices.Backward(m.ids) {
+		if slot := m.from.changeable(id); slot != 0 {
+			m.from.erase(slot)
+		}
+	}
 }
 
 func (m *move) check(root ID) error {
@@ -56,7 +69,7 @@ func (m *move) check(root ID) error {
 		}
 		for _, t := range m.from.AppendTypes(types, id) {
 			if there := m.find(t); t.name != "" && (there == nil || there.name == "") {
-				return fmt.Errorf("%v: %w in the destination; register it there", t, ErrMissing)
+				return fmt.Errorf("%v: %w in the destination; %s", t, ErrMissing, cmp.Or(suggest.SetUp(t.name), "register it there"))
 			}
 		}
 		types = types[:0]
@@ -107,8 +120,9 @@ func (m *move) placeEntities() {
 			there.NoteWrite(slot, true)
 		}
 		for _, t := range types {
-			m.use(t).unshare(m.use(t).At(slot)) // An OnRemove hook may dispose of the original.
-			m.use(t).AddRequired(slot)
+			there := m.use(t)
+			there.unshare(there.At(slot)) // An OnRemove hook may dispose of the original.
+			there.AddRequired(slot)
 		}
 		for o := range m.from.joined.referring {
 			o.Move(from, m.to, slot, m.find)

@@ -75,9 +75,9 @@ func checkTraits(t *Type, goType reflect.Type, isRelation bool, r Registration) 
 	case r.Default.IsValid() && r.Default.Type() != goType:
 		return fmt.Errorf("the default is a %v", r.Default.Type())
 	case r.Cascade && !isRelation:
-		return errors.New("only a relation can have the Cascade option")
+		return errors.New("only a relation can have the Cascade option; use DefineRelation or RegisterRelation")
 	case r.Exclusive && !isRelation:
-		return errors.New("only a relation can have the Exclusive option")
+		return errors.New("only a relation can have the Exclusive option; use DefineRelation or RegisterRelation")
 	case (r.Sparse || r.Tracked || r.Requires != nil) && (isRelation || r.Resource):
 		return errors.New("only a component can have the Sparse, Tracked, Compared and Require options")
 	case t == nil:

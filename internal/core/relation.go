@@ -1,6 +1,7 @@
 package core
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -36,7 +37,9 @@ func (w *World) Relations() []*Type { return w.relations.types }
 
 // Link makes a link unless it exists, and returns its value. The caller must
 // write the value and then call [Type.Linked].
-func (t *Type) Link(source, target ID) (Pointer, error) {
+func (t *Type) Link(source, target ID) (Pointer, error) { return t.link(source, target, 0) }
+
+func (t *Type) link(source, target ID, replaced int) (Pointer, error) {
 	t.mustExist()
 	from, to := t.w.changeable(source), t.w.changeable(target)
 	switch {
@@ -46,11 +49,28 @@ func (t *Type) Link(source, target ID) (Pointer, error) {
 		return nil, t.fail("Link", source, fmt.Errorf("target %v: %w", target, ErrDead))
 	}
 	t.mustOwn("Link", from)
-	if old := t.linkToReplace(from, to); old != 0 {
-		t.Unlink(source, t.w.LiveID(t.relation.Slot(old, links.Target)))
-		return t.Link(source, target) // A hook may have done anything.
+	old := t.linkToReplace(from, to)
+	switch {
+	case old == 0:
+		return t.LinkSlots(from, to), nil
+	case replaced == maxReplaced:
+		return nil, t.fail("Link", source, errors.New("its OnUnlink hooks keep linking it to other targets"))
 	}
-	return t.LinkSlots(from, to), nil
+	t.Unlink(source, t.w.LiveID(t.relation.Slot(old, links.Target)))
+	return t.link(source, target, replaced+1) // A hook may have done anything.
+}
+
+// maxReplaced bounds the links of an exclusive relation that one Link replaces.
+const maxReplaced = 16
+
+// cutReplaced cuts the links among some removals that are still there beside their
+// successors, since an exclusive relation has one, even after a hook's panic.
+func cutReplaced(list []removal) {
+	for _, r := range list {
+		if t := r.typ; t != nil && t.exclusive && t.relation.Count(t.relation.Slot(r.subject, links.Source), links.Source) > 1 {
+			t.cutLink(r.subject)
+		}
+	}
 }
 
 // linkToReplace returns a link of an exclusive relation that has to go before
@@ -108,7 +128,7 @@ func (t *Type) Unlink(source, target ID) bool {
 		return false
 	}
 	t.mustOwn("Unlink", from)
-	if t.hooks[OnRemove] == nil || w.warnRemoval(l, t) {
+	if t.hooks[OnRemove] == nil || w.warnRemoval(l, t) && t.relation.Find(from, w.Slot(target)) == l {
 		t.cutLink(l)
 	}
 	return true

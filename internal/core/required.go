@@ -11,8 +11,8 @@ func (t *Type) require(goTypes []reflect.Type) {
 		return
 	}
 	for _, goType := range goTypes {
-		if other := t.w.Use(goType); !slices.Contains(t.requires, other) {
-			t.requires = append(t.requires, other)
+		if other := t.w.Use(goType); !slices.Contains(t.asksFor, other) {
+			t.asksFor = append(t.asksFor, other)
 		}
 	}
 	t.findRequired()
@@ -26,7 +26,7 @@ func (t *Type) require(goTypes []reflect.Type) {
 func (t *Type) findRequired() {
 	list, seen := []*Type{t}, map[*Type]bool{t: true}
 	for i := 0; i < len(list); i++ {
-		for _, other := range list[i].requires {
+		for _, other := range list[i].asksFor {
 			if !seen[other] {
 				list, seen[other] = append(list, other), true
 			}

@@ -48,8 +48,8 @@ type Type struct {
 	aliases     []string
 	stockName   string   // It is empty unless the type is a stock one; see stockPrefix.
 	lent        []string // A stock type has these names only until a game wants them.
-	requires    []*Type  // These were named by its Require options.
-	required    []*Type  // These are all the others that requires leads to.
+	asksFor     []*Type  // These were named by its Require options.
+	required    []*Type  // These are all the others that asksFor leads to.
 	initial     Pointer  // This is the registered default, or nil.
 	zero        Pointer  // This is a zero value, once one has been needed.
 	raw         bool
@@ -58,6 +58,14 @@ type Type struct {
 	isResource  bool        // It was registered as a resource.
 	isComponent bool        // It was registered as a component.
 	wasResource atomic.Bool // It has had a value as a resource.
+
+	Saving SaveRules
+}
+
+// SaveRules are exceptions for the resources that Muster keeps for itself.
+type SaveRules struct {
+	Lasting  bool // A load that replaces the World leaves it, if the save lacks it.
+	Unhashed bool // It may differ between peers that agree.
 }
 
 // fastPaths is what the inlined questions about one entity read. It is zero,

@@ -61,3 +61,13 @@ func (r Run) Len() int { return len(r.Lo) / 8 }
 
 // At returns the i'th id.
 func (r Run) At(i int) ID { return ID{r.Hi, binary.LittleEndian.Uint64(r.Lo[8*i:])} }
+
+// AppendToRuns adds an id to the end of some runs.
+func AppendToRuns(runs []Run, id ID) []Run {
+	if len(runs) == 0 || runs[len(runs)-1].Hi != id.hi {
+		runs = append(runs, Run{Hi: id.hi})
+	}
+	last := &runs[len(runs)-1]
+	last.Lo = binary.LittleEndian.AppendUint64(last.Lo, id.lo)
+	return runs
+}

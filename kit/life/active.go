@@ -35,7 +35,7 @@ func IsActive(w *registry.World, e registry.Entity) bool {
 
 // An InactiveSet holds the entities that were inactive at its last Collect.
 // A system keeps one, collects at the start of each run and asks Has in its
-// loop. The zero value is an empty set.
+// loop. It leaves [registry.Disabled] to that loop's view. The zero value is an empty set.
 type InactiveSet struct {
 	index   map[registry.Entity]struct{}
 	members []registry.Entity

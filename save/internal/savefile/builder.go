@@ -19,6 +19,7 @@ type Builder struct {
 	loans    []loan
 	borrowed int
 	section  mark
+	layouts  map[*Layout]int // their places in the file
 }
 
 // A loan is bytes that belong at a place in Buf, and are not copied there.
@@ -63,8 +64,8 @@ func AppendString[S string | []byte](buf []byte, s S) []byte {
 }
 
 // Types adds the layouts and the types, which other sections give by their
-// places in the list.
-func (b *Builder) Types(types []Type) {
+// places in the list. The layouts include some further ones.
+func (b *Builder) Types(types []Type, further ...*Layout) {
 	var layouts []*Layout
 	places := map[*Layout]int{}
 	place := func(l *Layout) int {
@@ -77,6 +78,10 @@ func (b *Builder) Types(types []Type) {
 	for _, t := range types {
 		place(t.Layout)
 	}
+	for _, l := range further {
+		place(l)
+	}
+	b.layouts = places
 	b.open(layoutsTag)
 	count := len(b.Buf)
 	b.number(0)
@@ -158,6 +163,20 @@ func (b *Builder) Relation(typ uint32, sources, pairs []uint32) {
 func (b *Builder) Resource(typ uint32) {
 	b.open(resourceTag)
 	b.number(int(typ))
+}
+
+// Origins adds the section of that name: one value, of a layout that Types was given.
+func (b *Builder) Origins(v Value) {
+	b.open(originsTag)
+	b.number(b.layouts[v.Layout])
+	b.Borrow(v.Data)
+}
+
+// Given opens a section for a column of n values that prefabs gave.
+func (b *Builder) Given(typ uint32, n int) {
+	b.open(givenTag)
+	b.number(int(typ))
+	b.number(n)
 }
 
 // Column adds a column, whose values fill appends to Buf or gives to Borrow.

@@ -45,7 +45,7 @@ func (f *File) checkIDs() error {
 }
 
 // checkRoles sees that each type is in groups, or one set, or one relation, and
-// is at most one resource.
+// is at most one resource and one list of given values.
 func (f *File) checkRoles() error {
 	held, resource := make([]bool, len(f.Types)), make([]bool, len(f.Types))
 	for _, g := range f.Groups {
@@ -69,6 +69,10 @@ func (f *File) checkRoles() error {
 	}
 	for _, c := range f.Resources {
 		claim(resource, c)
+	}
+	given := make([]bool, len(f.Types))
+	for _, c := range f.Given {
+		claim(given, c)
 	}
 	return err
 }

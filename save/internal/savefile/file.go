@@ -19,6 +19,9 @@ type File struct {
 	Parents   Numbers // a child, then its parent
 	Relations []Relation
 	Resources []Column
+
+	Origins Value    // It has no Layout if the file does not say where its entities came from.
+	Given   []Column // These are the values that prefabs gave them.
 }
 
 // A Type is a named component, relation or resource.

@@ -40,7 +40,10 @@ const (
 	hierarchyTag
 	relationTag
 	resourceTag
+
 	optionalTag = 128 // and above: a reader that does not know the section skips it
+	originsTag  = 183
+	givenTag    = 184
 )
 
 var (

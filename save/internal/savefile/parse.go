@@ -97,10 +97,10 @@ func (p *parser) sections() {
 		tag := int(p.uint(1))
 		payload := p.take(p.uint(8))
 		rest := p.data
-		switch once := tag <= typesTag || tag == hierarchyTag; {
-		case p.err != nil || tag >= optionalTag:
+		switch once := tag <= typesTag || tag == hierarchyTag || tag == originsTag; {
+		case p.err != nil || tag >= optionalTag && tag != originsTag && tag != givenTag:
 			continue
-		case tag > resourceTag:
+		case tag > resourceTag && tag < optionalTag:
 			p.fail("%w: it has a section of kind %d", ErrNewer, tag)
 		case tag < last || tag == last && once || last < typesTag && tag != last+1:
 			p.fail("a section of kind %d is out of order", tag)
@@ -143,7 +143,25 @@ func (p *parser) section(tag int) {
 		p.Relations = append(p.Relations, Relation{p.column(typ, pairs.Len()/2), sources, pairs})
 	case resourceTag:
 		p.Resources = append(p.Resources, p.column(p.typ(), 1))
+	case originsTag:
+		p.readOrigins()
+	case givenTag:
+		p.readGiven()
 	}
+}
+
+func (p *parser) readOrigins() {
+	if p.Origins = (Value{p.layout(), p.data}); p.err == nil {
+		p.data, p.err = skip(p.Origins.Layout, 1, p.data, 0)
+	}
+}
+
+func (p *parser) readGiven() {
+	typ, n := p.typ(), p.uint(4)
+	if p.err == nil && (n == 0 || n > core.MaxEntities || n > 1 && p.Types[typ].Layout.IsEmpty()) {
+		p.fail("it has %d given values of the type %.80q", n, p.Types[typ].Name)
+	}
+	p.Given = append(p.Given, p.column(typ, int(n)))
 }
 
 func (p *parser) typ() int { return p.place("type", len(p.Types)) }

@@ -1,0 +1,55 @@
+package save
+
+import (
+	"slices"
+
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
+	"github.com/muster/muster/registry"
+)
+
+// chooseIDs gives fresh ids to all the saved entities, or to those that the options ask for.
+func (l *loader) chooseIDs(op string, all bool) {
+	if !all && (!l.freshIfTaken || l.replace) {
+		return
+	}
+	saved := l.file.AllIDs()
+	changing := saved
+	if !all {
+		changing = slices.DeleteFunc(slices.Clone(saved), func(id core.ID) bool { return l.w.Slot(id) == 0 })
+	}
+	fresh := l.w.FreshIDs(op, l.file.Checksum, len(changing))
+	l.renamed = make(map[core.ID]core.ID, len(changing))
+	for i, id := range changing {
+		l.renamed[id] = fresh.At(i)
+	}
+	if l.ids = []entity.Run{fresh}; len(changing) < len(saved) {
+		l.ids = nil
+		for _, id := range saved {
+			l.ids = entity.AppendToRuns(l.ids, l.follow(id))
+		}
+	}
+}
+
+// follow returns the entity that a saved reference stands for.
+func (l *loader) follow(id core.ID) core.ID {
+	if fresh, ok := l.renamed[id]; ok {
+		return fresh
+	}
+	return id
+}
+
+func (l *loader) describe() Copy {
+	isChild := make([]bool, l.file.Len)
+	for child := range l.file.Parents.Pairs() {
+		isChild[child] = true
+	}
+	c := Copy{IDs: make(map[registry.Entity]registry.Entity, l.file.Len), Entities: make([]registry.Entity, l.file.Len)}
+	for i, id := range l.file.AllIDs() {
+		e := registry.Entity(l.follow(id))
+		if c.IDs[registry.Entity(id)], c.Entities[i] = e, e; !isChild[i] {
+			c.Roots = append(c.Roots, e)
+		}
+	}
+	return c
+}

@@ -1,0 +1,53 @@
+package save
+
+import (
+	"log/slog"
+	"slices"
+
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/registry"
+)
+
+// An Option configures one load.
+type Option func(*options)
+
+type options struct {
+	skipUnknown  bool
+	replace      bool
+	freshIfTaken bool
+	keepAll      bool
+	kept         []registry.TypeID
+	result       *Copy
+	logger       *slog.Logger
+}
+
+// SkipUnknown leaves out, with a warning, the components, relations and
+// resources whose types the World has not registered.
+func SkipUnknown() Option { return func(o *options) { o.skipUnknown = true } }
+
+// Replace makes the save take the place of what the World holds. Once the load
+// can no longer fail, it calls [registry.World.Reset], and removes the resources
+// that Write would save but that this save lacks, but see [KeepResources].
+func Replace() Option { return func(o *options) { o.replace = true } }
+
+// WithLogger sends warnings to l instead of [slog.Default].
+func WithLogger(l *slog.Logger) Option { return func(o *options) { o.logger = l } }
+
+// KeepResources makes [Replace] leave some resources as they are if the save lacks
+// them, such as those that are newer than it. With no types it leaves them all.
+func KeepResources(types ...registry.TypeID) Option {
+	types = slices.Clone(types)
+	return func(o *options) { o.kept, o.keepAll = append(o.kept, types...), o.keepAll || len(types) == 0 }
+}
+
+func (o *options) keeps(t *core.Type) bool {
+	return o.keepAll || t.Saving.Lasting || slices.Contains(o.kept, registry.TypeID(t.ID()))
+}
+
+// FreshIfTaken gives a fresh id, as [ReadCopy] would, to each saved entity whose
+// own is alive in the World. The others keep theirs.
+func FreshIfTaken() Option { return func(o *options) { o.freshIfTaken = true } }
+
+// WithResult has a load that succeeds describe in c the entities that it brought,
+// before their hooks run.
+func WithResult(c *Copy) Option { return func(o *options) { o.result = c } }
