@@ -123,3 +123,28 @@ func prefabFolder(b *testing.B, files, children int) fs.FS {
 	}
 	return os.DirFS(dir)
 }
+
+// BenchmarkPrefabLevel loads and spawns a level in which each child refers to the next.
+func BenchmarkPrefabLevel(b *testing.B) {
+	level := func(n int) func() time.Duration {
+		var text strings.Builder
+		text.WriteString("name = Level\n")
+		for i := range n {
+			fmt.Fprintf(&text, "child = Unit: Name.p0=u%d / Health.lastAttacker=@u%d\n", i, (i+1)%n)
+		}
+		return func() time.Duration {
+			w, lib := prefabWorld(b), prefab.NewLibrary()
+			runtime.GC()
+			start := time.Now()
+			err := errors.Join(lib.Load("level", strings.NewReader(text.String())), lib.Load("unit", strings.NewReader("name = Unit\ncomponent = Health")))
+			_, spawnErr := lib.Spawn(w, "Level")
+			if err = errors.Join(err, spawnErr); err != nil {
+				b.Fatal(err)
+			}
+			return time.Since(start)
+		}
+	}
+	large := level(100_000)
+	reportRatio(b, "100k/10k", large, level(10_000))
+	b.ReportMetric(float64(large().Microseconds())/100_000, "µs/child")
+}

@@ -18,6 +18,8 @@ func FuzzSpawn(f *testing.F) {
 		strings.Replace(clean, "Café Sign", "A", 1),
 		"name=A\nextends=Ship\nwithout=Health\nchild=Turret:Transform.p1=quat(0,0,0,1)/Name.p0=“x”",
 		"name=A\ncomponent=Record:1/0x2/.3f/4e-5/on/a b / 1h 2s/1 2 3/(1,2,3)/[[1],[]]/[\"a\"\"\",b]/armor.p1=1/plates=[(1,2)]",
+		"name=A\nchild=Turret:Name.p0=a b/+Wiring.to=@/+Radar\nchild=Base\nlink=Opens:@\"a b\".#1->@Base/power=1|4/via=@\nlink=Aims:@->@",
+		"name=A\nchild=Base\ncomponent=Wiring:@Base/[ // c\n@,\n# d\n@^.x,\n]/sprites=[\n(size=(1,1,),depth=2),\n()\n]",
 	} {
 		f.Add([]byte(seed))
 	}

@@ -93,6 +93,7 @@ type updater struct {
 	deltas  map[[2]*origin.Given]*delta
 	lines   map[lineOf]core.ID // It is made on first use.
 	steps   []step
+	links   []linkChange
 	gone    []core.ID // These children's lines have gone.
 }
 
@@ -128,6 +129,7 @@ func (l *Library) update(w *registry.World, ids []core.ID) error {
 			u.apply(s)
 		}
 	}
+	u.relink()
 	return err
 }
 
@@ -224,7 +226,7 @@ func (u *updater) apply(s step) {
 		}
 	}
 	kept := d.apply(registry.Entity(s.id), origin.Of(u.world, s.id).Kept)
-	if updateLinks(s.from.Links, to.Links); u.stands(s) {
+	if u.noteLinks(s.id, s.from.Links, to.Links); u.stands(s) {
 		o := origin.Of(u.world, s.id)
 		o.Given, o.Kept = to, kept
 		origin.Kind.Of(u.world).Put(u.world.Slot(s.id), o)

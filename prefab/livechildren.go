@@ -32,6 +32,10 @@ func (u *updater) updateChildren() error {
 		origin.Kind.Of(u.world).Put(u.world.Slot(s.id), o)
 	}
 	p.connect(func(i int, r *ref) core.ID { return u.follow(p.placed[i].id, r) })
+	for _, at := range p.placed {
+		links := origin.Of(u.world, at.id).Given.Links
+		u.noteLinks(at.id, links, links)
+	}
 	u.world.Announce()
 	return full
 }

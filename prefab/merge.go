@@ -176,36 +176,3 @@ func mergeGroups(current, old, next reflect.Value, depth int) (changed bool) {
 	}
 	return changed
 }
-
-// updateLinks treats links as apply treats components. A hook may do anything at any step.
-func updateLinks(from, to []origin.Link) {
-	type ends struct {
-		relation       *core.Type
-		source, target core.ID
-	}
-	endsOf := func(l origin.Link) ends { return ends{l.Type, l.Source, l.Target} }
-	old, stays := make(map[ends]origin.Link, len(from)), make(map[ends]bool, len(to))
-	for _, l := range to {
-		stays[endsOf(l)] = true
-	}
-	for _, l := range from {
-		old[endsOf(l)] = l
-		if p := l.Type.LinkValue(l.Source, l.Target); p != nil && !stays[endsOf(l)] && differences(l.Type.GoType(), l.Type.Value(p), l.Data) == nil {
-			l.Type.Unlink(l.Source, l.Target)
-		}
-	}
-	for _, l := range to {
-		before, had := old[endsOf(l)]
-		switch p := l.Type.LinkValue(l.Source, l.Target); {
-		case had && p != nil:
-			value, _, _ := newEdit(before.Value, l.Value).merged(partOf(origin.Value{Type: l.Type, Data: l.Type.Value(p)}), nil)
-			l.Type.Value(p).Set(value.value)
-		case !had && mayLink(l.Type, l.Source, l.Target):
-			value := partOf(l.Value).detached()
-			if p, err := l.Type.Link(l.Source, l.Target); err == nil { // Otherwise an end has gone.
-				l.Type.Value(p).Set(value.value)
-				l.Type.Linked()
-			}
-		}
-	}
-}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/save"
 )
 
 type (
@@ -61,6 +62,22 @@ type (
 		Scratch int `save:"-"`
 	}
 	lampKind uint8
+	sprite   struct {
+		Size, Region mgl32.Vec2
+		Color        mgl32.Vec3 `prefab:"color"`
+		Layer        uint8      `save:"was=Depth"`
+	}
+	target registry.Entity
+	wiring struct {
+		To      target
+		All     []registry.Entity
+		Sprites []sprite
+	}
+	opens struct {
+		Power int
+		Via   registry.Entity
+	}
+	aims struct{}
 )
 
 var (
@@ -121,6 +138,10 @@ func newWorld(t testing.TB, storage []registry.TypeOption, opts ...registry.Opti
 		register(w, "Radar", radar{}, storage),
 		register(w, "game.Speed", speed(0), storage),
 		register(w, "Record", record{}, storage),
+		register(w, "Wiring", wiring{}, storage),
+		register(w, "Sprite", sprite{}, storage),
+		registry.DefineRelation[opens](w, "Opens"),
+		registry.DefineRelation[aims](w, "Aims", registry.Exclusive()),
 	); err != nil {
 		t.Fatal(err)
 	}
@@ -191,6 +212,53 @@ func (g *game) describe(e registry.Entity) string {
 		text += " [" + g.describe(child) + "]"
 	}
 	return text
+}
+
+// picture prints a tree with its links, and with each member's place for its id.
+func (g *game) picture(root registry.Entity) string {
+	members := slices.Collect(save.Subtree(g.w, root))
+	show := func(e registry.Entity) string {
+		if i := slices.Index(members, e); i >= 0 {
+			return fmt.Sprint("#", i)
+		}
+		return e.String()
+	}
+	text := g.describe(root)
+	for _, e := range members {
+		text = strings.ReplaceAll(text, e.String(), show(e))
+		var facts []string
+		if w := registry.Get[wiring](g.w, e); w != nil {
+			facts = append(facts, fmt.Sprint("to ", show(registry.Entity(w.To)), w.Sprites))
+			for i, other := range w.All {
+				facts = append(facts, fmt.Sprint("all ", i, show(other)))
+			}
+		}
+		for other, link := range registry.RelationOf[opens](g.w).Targets(e) {
+			facts = append(facts, fmt.Sprint("opens ", show(other), link.Power, show(link.Via)))
+		}
+		for other := range registry.RelationOf[aims](g.w).Targets(e) {
+			facts = append(facts, "aims "+show(other))
+		}
+		slices.Sort(facts)
+		text += fmt.Sprint("\n", show(e), facts)
+	}
+	return text
+}
+
+func (g *game) find(root registry.Entity, path ...string) registry.Entity {
+	g.Helper()
+	e := g.w.Find(root, path...)
+	if e.IsZero() {
+		g.Fatalf("there is no %q", path)
+	}
+	return e
+}
+
+func (g *game) same(got, want any) {
+	g.Helper()
+	if !reflect.DeepEqual(got, want) {
+		g.Fatalf("got  %v\nwant %v", got, want)
+	}
 }
 
 // mentions checks that err has each of the texts.

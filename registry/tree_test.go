@@ -168,3 +168,53 @@ func TestAGamesOwnDisabledKeepsItsName(t *testing.T) {
 	own.Add(w.Create(), disabled{})
 	equal(t, "entities in a view", view.Of[disabled](w).Count(), 1)
 }
+
+func TestAHookThatPanicsLeavesAMovedTreeInOneWorld(t *testing.T) {
+	from, to := registry.NewWorld(), registry.NewWorld()
+	hero := named(t, from, registry.Entity{}, "hero")
+	from.OnDispose(named(t, from, hero, "hat"), func(registry.Entity) {})
+	named(t, from, hero, "boots")
+	arrived := 0
+	registry.Type[registry.Name](to).OnAdd(func(registry.Entity, *registry.Name) { arrived++ })
+	cancel := registry.Type[registry.Name](from).OnRemove(func(registry.Entity, *registry.Name) { panic(registry.ErrCycle) })
+	wantError(t, caught(func() { _ = from.MoveTo(to, hero) }), registry.ErrCycle)
+	equal(t, "entities and hooks", [3]int{from.Len(), to.Len(), arrived}, [3]int{0, 3, 3})
+	cancel()
+	ok(t, to.MoveTo(from, hero))
+	equal(t, "destroyed", from.DestroyDeep(hero), true)
+}
+
+func TestAnExclusiveRelationOutlastsItsHooks(t *testing.T) {
+	w := registry.NewWorld()
+	r, err := registry.RegisterRelation[aims](w, "aims", registry.Exclusive())
+	ok(t, err)
+	gun, a, b := w.Create(), w.Create(), w.Create()
+	other := map[registry.Entity]registry.Entity{a: b, b: a}
+	ok(t, r.Link(gun, a, aims{}))
+	cancel := r.OnUnlink(func(_, lost registry.Entity, _ *aims) { ok(t, r.Link(gun, other[lost], aims{})) })
+	wantError(t, r.Link(gun, gun, aims{}), nil, "OnUnlink")
+	equal(t, "targets", r.TargetCount(gun), 1)
+	cancel()
+
+	r.OnUnlink(func(_, lost registry.Entity, _ *aims) {
+		ok(t, r.Link(gun, other[lost], aims{}))
+		panic(registry.ErrFull)
+	})
+	for _, cut := range []func(registry.Entity){func(e registry.Entity) { r.Unlink(gun, e) }, func(e registry.Entity) { w.Destroy(e) }} {
+		old, _ := r.Target(gun)
+		wantError(t, caught(func() { cut(old) }), registry.ErrFull)
+		now, _ := r.Target(gun)
+		equal(t, "target", now, other[old])
+		equal(t, "targets", r.TargetCount(gun), 1)
+	}
+}
+
+func TestAKeyThatPanicsSkipsNoHook(t *testing.T) {
+	w, hooks := registry.NewWorld(), 0
+	registry.NewIndex(w, func(h *Health) int { return 100 / h.Points })
+	registry.Type[Health](w).OnAdd(func(registry.Entity, *Health) { hooks++ })
+	type unit struct{ Health Health }
+	wantError(t, caught(func() { registry.NewBundle[unit](w).SpawnN(5, unit{}) }), nil, "divide")
+	wantError(t, caught(func() { registry.Add(w, w.Create(), Health{}) }), nil, "divide")
+	equal(t, "hooks", hooks, 6)
+}

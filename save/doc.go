@@ -12,7 +12,8 @@
 // # Parts of a World
 //
 // [WriteEntities] saves a [Subtree] or the entities of a query. [ReadCopy] gives
-// fresh ids, so that one file can be loaded many times.
+// fresh ids, so that one file can be loaded many times. For a player, see [Owned],
+// [FreshIfTaken] and [WithResult].
 //
 // # What is saved
 //
@@ -26,7 +27,8 @@
 // Types match by name or alias, and fields by name. A new field gets its
 // registered default, a lost one is dropped with a warning, and a number
 // converts if it fits. Tag a renamed field `save:"was=OldName"`. [Migrate] is for
-// everything else.
+// everything else, and [Retire] for a type that has gone. [Check] finds what could
+// not be saved.
 //
 // # Finding a desync
 //

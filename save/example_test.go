@@ -183,3 +183,35 @@ func ExampleDiff() {
 	// resource Inventory.Coins: 30 -> 31
 	// 1 <nil>
 }
+
+func ExampleRetire() {
+	type Wallet struct{ Gold int64 }
+	old := registry.NewWorld()
+	ok(registry.Define[Wallet](old, "Wallet"))
+	hero := old.Create()
+	registry.Add(old, hero, Wallet{30})
+	file := saved(old)
+	w := newGame()
+	err := save.Retire(w, "Wallet", func(e registry.Entity, old Wallet) error {
+		registry.Set(w, e, Inventory{Coins: old.Gold})
+		return nil
+	})
+	ok(errors.Join(err, save.Read(bytes.NewReader(file), w)))
+	fmt.Println(registry.Get[Inventory](w, hero).Coins)
+	// Output: 30
+}
+
+func ExampleFreshIfTaken() {
+	var file bytes.Buffer
+	before, w := newGame(), newGame()
+	player := before.CreateNamed("Ada")
+	ok(save.WriteEntities(&file, before, save.Owned(before, player)))
+	w.CreateNamed("a rat, with the same id")
+	var got save.Copy
+	if err := save.ReadWith(&file, w, save.FreshIfTaken(), save.WithResult(&got)); err != nil {
+		log.Fatal(err)
+	}
+	player = got.IDs[player]
+	fmt.Println(w.Name(player), len(got.Entities))
+	// Output: Ada 1
+}

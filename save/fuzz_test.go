@@ -20,6 +20,8 @@ func FuzzRead(f *testing.F) {
 	for seed := range uint64(6) {
 		f.Add(body(saved(randomWorld(seed, int(seed*21)&allSparse, 8*int(seed)))), uint8(seed*11))
 	}
+	f.Add(body(saved(levelWorld())), uint8(0))
+	f.Add(body(saved(levelWorld())), uint8(64))
 	other := must(savefile.Read(bytes.NewReader(saved(randomWorld(3, mixed, 24)))))
 	f.Fuzz(func(t *testing.T, data []byte, mode uint8) {
 		w := newWorld(int(mode) & allSparse)
@@ -59,6 +61,7 @@ func FuzzRead(f *testing.F) {
 		if !bytes.Equal(saved(again), saved(w)) || must(save.Hash(again)) != must(save.Hash(w)) {
 			t.Fatal("what was loaded does not survive another round")
 		}
+		_ = levelLibrary(2).Reattach(w)
 		for _, e := range all(w) {
 			w.Destroy(e)
 		}

@@ -52,3 +52,14 @@ func TestAGroupRespectsAfter(t *testing.T) {
 	g.add(system.Spec{Name: "beside", Reads: ids[Health](g.w), Run: idle})
 	g.expect(0, "1 2 3 4 5")
 }
+
+func TestTheSystemWithAWishIsTheOneThatMoves(t *testing.T) {
+	g := newGame(t)
+	g.add(system.Spec{Name: "step", Priority: -100})
+	g.add(system.Spec{Name: "tidy", Priority: -50, After: []string{"contacts"}})
+	g.add(system.Spec{Name: "contacts"})
+	g.add(system.Spec{Name: "wind", Priority: 2, Before: []string{"step"}})
+	g.add(system.Spec{Name: "forces", Priority: 1, Before: []string{"step"}})
+	g.add(system.Spec{Name: "input", Priority: 3, Before: []string{"forces"}})
+	g.expect(0, "input forces wind step contacts tidy")
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/muster/muster/registry"
@@ -176,4 +177,69 @@ func TestDroppingEvents(t *testing.T) {
 		kept.Send(3)
 	}
 	equal(t, append(slices.Collect(numbers.Read()), numbers.Missed()), []int{3, 0})
+}
+
+func TestOnlyALoadOfTheStateEndsAChange(t *testing.T) {
+	bare := newGame(t)
+	bare.w.CreateNamed("level")
+	level := bare.saved()
+	g := newGame(t)
+	m, sky := g.screens(), system.NewStates(g.Scheduler, weather(1))
+	cloud, bird := g.w.Create(), g.w.Create()
+	sky.Own(1, cloud)
+	sky.Own(1, bird)
+	sky.Disown(bird)
+	g.expect(0, "+title")
+	checkpoint, snapshot := g.saved(), g.w.Snapshot(nil)
+	var onExit func()
+	m.OnExit("title", do(func(*system.Frame) { onExit() }))
+
+	for _, onExit = range []func(){func() { g.load(checkpoint) }, func() { g.ok(g.w.Restore(snapshot)) }} {
+		m.Set("play")
+		sky.Set(2)
+		g.expect(0, "-title")
+		g.expect(0, "")
+		equal(t, []bool{m.Current() == "title", sky.Current() == 1, g.w.Alive(cloud)}, []bool{true, true, true})
+	}
+	sky.Set(2)
+	g.expect(0, "")
+	equal(t, []bool{g.w.Alive(cloud), g.w.Alive(bird)}, []bool{false, true})
+
+	onExit = func() { g.load(level) }
+	m.Set("play")
+	g.expect(0, "-title +play")
+	g.ok(g.w.Restore(snapshot))
+	g.load(level)
+	equal(t, []screen{m.Current()}, []screen{"title"})
+
+	mentions(t, save.Read(bytes.NewReader(checkpoint), registry.NewWorld()), "system.NewStates")
+}
+
+func TestACopyIntoAnEmptyWorldKeepsEvents(t *testing.T) {
+	g := newGame(t)
+	q := system.EventsOf[int](g.Scheduler)
+	q.ClearOnLoad()
+	r := q.NewReader()
+	q.Send(1)
+	_, err := save.ReadCopy(bytes.NewReader(g.saved()), g.w)
+	g.ok(err)
+	equal(t, slices.Collect(r.Read()), []int{1})
+}
+
+func TestFramesAreSavedButNotHashed(t *testing.T) {
+	start := func() *game {
+		g := newGame(t, system.WithSeed(7), system.WithFixedStep(2*ms))
+		g.add(system.Spec{Name: "think", Phase: system.AI, Run: do(func(f *system.Frame) { g.log = append(g.log, strconv.Itoa(int(f.Tick))) })})
+		return g
+	}
+	fast, slow := start(), start()
+	fast.expect(ms, "1")
+	fast.expect(ms, "2")
+	slow.expect(2*ms, "1")
+	a, errA := save.Hash(fast.w)
+	b, errB := save.Hash(slow.w)
+	slow.ok(errors.Join(errA, errB))
+	equal(t, []uint64{a}, []uint64{b})
+	slow.load(fast.saved())
+	slow.expect(ms, "3")
 }

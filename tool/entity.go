@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"reflect"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/treepath"
 	"github.com/muster/muster/registry"
 )
 
@@ -27,9 +27,27 @@ func componentsOf(w *registry.World, e registry.Entity) func(func(string, reflec
 	}
 }
 
+// A tree is one spawn. Its references are shown as paths from its root.
+type tree struct {
+	world  *registry.World
+	root   registry.Entity
+	values literal.Writer
+	links  []treepath.Link
+}
+
+func newTree(w *registry.World, root registry.Entity) *tree {
+	paths := treepath.New(w, root)
+	return &tree{w, root, literal.Writer{Ref: paths.From(root)}, paths.Links()}
+}
+
+func (t *tree) path(id core.ID) string {
+	ref, _ := t.values.Ref(id)
+	return ref.String()
+}
+
 // valueText returns v as a file would have it, or else as well as it can.
-func valueText(v reflect.Value) string {
-	if text, err := literal.Format(v); err == nil && (!literal.IsID(v.Type()) || !v.IsZero()) {
+func valueText(values literal.Writer, v reflect.Value) string {
+	if text, err := values.Format(v); err == nil && (!literal.IsID(v.Type()) || !v.IsZero()) {
 		return text
 	}
 	switch {
@@ -43,9 +61,24 @@ func valueText(v reflect.Value) string {
 	return "<" + v.Type().String() + ">"
 }
 
-// printTree prints e after the prefix first, and the lines below it after rest.
-func printTree(out io.Writer, w *registry.World, e registry.Entity, first, rest string) {
-	name := "(no name)"
+func (t *tree) params(v reflect.Value) (params []string) {
+	for _, f := range literal.Leaves(v.Type()) {
+		params = append(params, f.Name+"="+valueText(t.values, f.In(v)))
+	}
+	return params
+}
+
+func (t *tree) print(out io.Writer) {
+	t.printEntity(out, t.root, "", "")
+	for _, l := range t.links {
+		params := append([]string{t.path(l.Source) + " -> " + t.path(l.Target)}, t.params(l.Relation.Value(l.Value))...)
+		fmt.Fprintln(out, literal.Printable("link "+l.Relation.Name()+": "+strings.Join(params, " / ")))
+	}
+}
+
+// printEntity prints e after the prefix first, and the lines below it after rest.
+func (t *tree) printEntity(out io.Writer, e registry.Entity, first, rest string) {
+	w, name := t.world, "(no name)"
 	if registry.Has[registry.Name](w, e) {
 		name = w.Name(e)
 	}
@@ -56,85 +89,16 @@ func printTree(out io.Writer, w *registry.World, e registry.Entity, first, rest 
 		indent = rest + "│ "
 	}
 	for typeName, v := range componentsOf(w, e) {
-		var params []string
-		for _, f := range literal.Leaves(v.Type()) {
-			params = append(params, f.Name+"="+valueText(f.In(v)))
-		}
-		if params != nil {
+		if params := t.params(v); params != nil {
 			typeName += ": " + strings.Join(params, " / ")
 		}
 		fmt.Fprintln(out, indent+literal.Printable(typeName))
 	}
 	for i, child := range children {
 		if i < len(children)-1 {
-			printTree(out, w, child, rest+"├─ ", rest+"│  ")
+			t.printEntity(out, child, rest+"├─ ", rest+"│  ")
 		} else {
-			printTree(out, w, child, rest+"└─ ", rest+"   ")
+			t.printEntity(out, child, rest+"└─ ", rest+"   ")
 		}
 	}
-}
-
-type jsonEntity struct {
-	Name       string                    `json:"name"`
-	Components map[string]map[string]any `json:"components"`
-	Children   []jsonEntity              `json:"children"`
-}
-
-func printJSON(out io.Writer, w *registry.World, roots []registry.Entity) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(jsonEntities(w, roots))
-}
-
-func jsonEntities(w *registry.World, entities []registry.Entity) []jsonEntity {
-	list := make([]jsonEntity, len(entities))
-	for i, e := range entities {
-		list[i] = jsonEntity{w.Name(e), map[string]map[string]any{}, jsonEntities(w, slices.Collect(w.Children(e)))}
-		for name, v := range componentsOf(w, e) {
-			list[i].Components[name] = jsonFields(v, 0)
-		}
-	}
-	return list
-}
-
-func jsonFields(v reflect.Value, depth int) map[string]any {
-	fields := map[string]any{}
-	for _, f := range literal.Fields(v.Type()) {
-		fields[f.Name] = jsonValue(f.In(v), depth+1)
-	}
-	return fields
-}
-
-// jsonValue returns v in the units of a prefab file, or nil if it has no such form.
-func jsonValue(v reflect.Value, depth int) any {
-	if depth > 2*literal.MaxDepth { // a slice can hold itself
-		return nil
-	}
-	switch literal.KindOfValue(v) {
-	case literal.Bool:
-		return v.Bool()
-	case literal.Int, literal.Uint, literal.Float:
-		if text, err := literal.Format(v); err == nil {
-			return json.Number(text)
-		}
-	case literal.String:
-		return v.String()
-	case literal.Duration:
-		return valueText(v)
-	case literal.Custom:
-		if text, err := literal.CustomText(v); err == nil {
-			return text
-		}
-	case literal.Rotation:
-		return jsonValue(reflect.ValueOf(literal.Euler(v)), depth)
-	case literal.Array, literal.Slice:
-		items := make([]any, v.Len())
-		for i := range items {
-			items[i] = jsonValue(v.Index(i), depth+1)
-		}
-		return items
-	case literal.Struct:
-		return jsonFields(v, depth)
-	}
-	return nil
 }

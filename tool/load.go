@@ -86,6 +86,9 @@ func readFile(filename string) ([]byte, error) {
 // add loads a file. It returns nil for one that is unreadable or was added before.
 func (s *shelf) add(filename string) *prefabfile.File {
 	if abs, err := filepath.Abs(filename); err == nil {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(abs)); err == nil {
+			abs = filepath.Join(dir, filepath.Base(abs))
+		}
 		if s.seen[abs] {
 			return nil
 		}

@@ -130,3 +130,28 @@ func TestRegisterFails(t *testing.T) {
 		t.Errorf("status %d: %s", status, &out)
 	}
 }
+
+func TestSpawnShowsReferencesAndLinks(t *testing.T) {
+	type opens struct{ Power int }
+	run := func(line string) string {
+		var out strings.Builder
+		tool.Run(strings.Fields("muster "+line), &out, &out, kit.Register, func(w *registry.World) error { return registry.DefineRelation[opens](w, "Opens") })
+		return out.String()
+	}
+	inFolder(t, "a.prefab", "name = A\nchild = B: +Health.lastAttacker=@\nlink = Opens: @B -> @ / 3", "b.prefab", "name = B")
+	for line, want := range map[string]string{
+		"spawn .":              "lastAttacker=@\nlink Opens: @B -> @ / power=3\n",
+		"spawn . -set +Active": "A\n│ Active",
+		"spawn . -json":        `"lastAttacker":"@"`,
+		"spawn -json .":        `"links":[{"relation":"Opens","source":"@B","target":"@","value":{"power":3}}]`,
+		"types Opens":          "Opens, a relation for link lines\n  p0  power",
+	} {
+		got := run(line)
+		if strings.Contains(line, "json") {
+			got = strings.Join(strings.Fields(got), "")
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s printed\n%s", line, got)
+		}
+	}
+}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/muster/muster/internal/prefabfile"
 	"github.com/muster/muster/prefab"
-	"github.com/muster/muster/registry"
 )
 
 var spawnCommand = command{
@@ -20,10 +19,10 @@ var spawnCommand = command{
 			o.names = append(o.names, name)
 			return nil
 		})
-		flags.Func("set", "override a field, as in `Type.field=value`; repeats", func(arg string) error {
+		flags.Func("set", "override a field, as in `Type.field=value`, or add a component with +Type; repeats", func(arg string) error {
 			key, value, ok := strings.Cut(arg, "=")
-			if !ok {
-				return usageError("expected Type.field=value")
+			if !ok && !strings.HasPrefix(arg, "+") {
+				return usageError("expected Type.field=value or +Type")
 			}
 			o.overrides = append(o.overrides, prefab.Overrides{strings.TrimSpace(key): value})
 			return nil
@@ -62,19 +61,19 @@ func (o *spawnOptions) spawn(c *call) error {
 	if o.names == nil {
 		o.names = s.unused()
 	}
-	var roots []registry.Entity
+	var trees []*tree
 	for _, name := range o.names {
 		e, err := s.lib.Spawn(w, name, o.overrides...)
 		if s.report(err); err != nil {
 			return errReported
 		}
-		roots = append(roots, e)
+		trees = append(trees, newTree(w, e))
 	}
 	if o.json {
-		return printJSON(c.stdout, w, roots)
+		return printJSON(c.stdout, trees)
 	}
-	for _, e := range roots {
-		printTree(c.stdout, w, e, "", "")
+	for _, t := range trees {
+		t.print(c.stdout)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 )
 
 var typesCommand = command{
-	name: "types", operands: "[TYPE...]", summary: "list component types with their fields, kinds and defaults",
+	name: "types", operands: "[TYPE...]", summary: "list components and relations with their fields, kinds and defaults",
 	define: func(*flag.FlagSet) func(*call) error { return listTypes },
 }
 
@@ -34,6 +34,9 @@ func listTypes(c *call) error {
 		if len(t.Aliases()) > 0 {
 			title += " (also " + strings.Join(t.Aliases(), ", ") + ")"
 		}
+		if t.IsRelation() {
+			title += ", a relation for link lines"
+		}
 		fmt.Fprintln(c.stdout, literal.Printable(title))
 		if err := printTable(c.stdout, fieldRows(t)); err != nil {
 			return err
@@ -42,12 +45,12 @@ func listTypes(c *call) error {
 	return nil
 }
 
-// chooseTypes returns the component types with those names, or with none all.
+// chooseTypes returns the components and relations with those names, or with none all.
 func chooseTypes(w *core.World, names []string) ([]*core.Type, error) {
 	var all, chosen []*core.Type
 	var known []string
 	for _, t := range w.Types() {
-		if t.Name() != "" && !t.IsRelation() && !t.IsResource() {
+		if t.Name() != "" && !t.IsResource() {
 			all, known = append(all, t), append(known, t.Name())
 		}
 	}
@@ -75,7 +78,7 @@ func fieldRows(t *core.Type) (rows [][]string) {
 		position := fmt.Sprint("  p", i)
 		for _, leaf := range leaves {
 			if leaf.Overlaps(f) {
-				rows = append(rows, []string{position, leaf.Name, literal.Describe(leaf.Type), valueText(leaf.In(def))})
+				rows = append(rows, []string{position, leaf.Name, literal.Describe(leaf.Type), valueText(literal.Writer{}, leaf.In(def))})
 				position = ""
 			}
 		}

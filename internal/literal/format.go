@@ -28,16 +28,16 @@ type Writer struct {
 // Format is like the function [Format].
 func (w Writer) Format(v reflect.Value) (string, error) { return w.format(v, 0) }
 
-// RefIn returns the path that v stands for, if it is an entity that has one.
-func (w Writer) RefIn(v reflect.Value) (Ref, bool) {
+// refIn returns the path that v stands for, if it is an entity that has one.
+func (w Writer) refIn(v reflect.Value) (Ref, bool) {
 	if w.Ref == nil || !typeinfo.Of(v.Type()).IsEntity {
 		return Ref{}, false
 	}
 	return w.Ref(v.Convert(reflect.TypeFor[entity.ID]()).Interface().(entity.ID))
 }
 
-// holdsRef reports whether an entity anywhere in v has a path.
-func (w Writer) holdsRef(v reflect.Value) (found bool) {
+// HoldsRef reports whether an entity anywhere in v has a path.
+func (w Writer) HoldsRef(v reflect.Value) (found bool) {
 	if w.Ref != nil {
 		p := reflect.New(v.Type())
 		p.Elem().Set(v)
@@ -50,9 +50,9 @@ func (w Writer) holdsRef(v reflect.Value) (found bool) {
 	return found
 }
 
-// formatReferring writes a value of kind [Custom] for which holdsRef is true.
+// formatReferring writes a value of kind [Custom] for which HoldsRef is true.
 func (w Writer) formatReferring(v reflect.Value, depth int) (string, error) {
-	if r, ok := w.RefIn(v); ok {
+	if r, ok := w.refIn(v); ok {
 		return r.String(), nil
 	}
 	if !typeinfo.Of(v.Type()).Owns(typeinfo.UnmarshalText) {
@@ -85,7 +85,7 @@ func (w Writer) format(v reflect.Value, depth int) (string, error) {
 	case String:
 		return Quote(v.String())
 	case Custom:
-		if w.holdsRef(v) {
+		if w.HoldsRef(v) {
 			return w.formatReferring(v, depth)
 		}
 		text, err := CustomText(v)

@@ -111,7 +111,10 @@ func (p *parser) line(t Token) {
 		return
 	}
 	eq := strings.IndexByte(t.Text, '=')
-	if eq < 0 {
+	if eq < 0 && t.Offset < p.unclosedUpTo {
+		p.Warnf(t.Offset, `this line has no "="; if it belongs to the list above, that needs its closing ]`)
+		return
+	} else if eq < 0 {
 		p.Warnf(t.Offset, `this line has no "="; write key = value, or start a comment with //`)
 		return
 	}

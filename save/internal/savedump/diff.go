@@ -52,7 +52,7 @@ func Diff(out io.Writer, a, b *savefile.File) int {
 		}
 	}
 	if d.count == 0 && a.Checksum != b.Checksum {
-		fmt.Fprintln(out, "the values are equal, but the order of iteration, a type's storage or a value's encoding differs")
+		fmt.Fprintln(out, "the values are equal, but the order of iteration, a type's storage, a value's encoding or what prefabs gave differs")
 		d.count++
 	}
 	return d.count
