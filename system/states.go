@@ -26,6 +26,7 @@ type States[S comparable] struct {
 	entries, exits map[S][]*system
 	sweeper        *system
 	pauses         []S
+	eachStep       bool
 
 	// These describe the change that the present Update makes.
 	changing bool
@@ -46,7 +47,7 @@ type ownedBy[S comparable] struct{ State S }
 
 // A machine is a States of any type.
 type machine interface {
-	begin()
+	begin(midFrame bool)
 	change() error
 	pausing() bool
 }
@@ -149,6 +150,13 @@ func (m *States[S]) PauseIn(states ...S) {
 	m.pauses = append(m.pauses, states...)
 }
 
+// ChangeEachStep has a change that waits made between two fixed steps of one Update
+// too, so that the frame rate does not decide in which step the state changes.
+func (m *States[S]) ChangeEachStep() {
+	m.mustBeAlone("ChangeEachStep")
+	m.eachStep = true
+}
+
 // Own has e destroyed, with its descendants, when the game next leaves a state.
 // A clone of e ends then too. An entity has one such state of each type, so a
 // later call replaces it. If e is not alive, nothing happens.
@@ -166,7 +174,10 @@ func (m *States[S]) Disown(e registry.Entity) {
 func (m *States[S]) pausing() bool { return slices.Contains(m.pauses, m.Current()) }
 
 // begin notes the change that waits, so that a later Set belongs to the next Update.
-func (m *States[S]) begin() {
+func (m *States[S]) begin(midFrame bool) {
+	if m.changing = false; midFrame && !m.eachStep {
+		return
+	}
 	r := m.record()
 	m.changing, m.from, m.to = r.Next != r.Current, r.Current, r.Next
 	m.serial++
@@ -234,10 +245,10 @@ func (s *Scheduler) runTransition(sys *system) error {
 	return err
 }
 
-func (s *Scheduler) changeStates() (err error) {
+func (s *Scheduler) changeStates(midFrame bool) (err error) {
 	machines := s.machines
 	for _, m := range machines {
-		m.begin()
+		m.begin(midFrame)
 	}
 	for _, m := range machines {
 		err = errors.Join(err, m.change())

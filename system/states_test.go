@@ -243,3 +243,17 @@ func TestFramesAreSavedButNotHashed(t *testing.T) {
 	slow.load(fast.saved())
 	slow.expect(ms, "3")
 }
+
+func TestAStateCanChangeBetweenSteps(t *testing.T) {
+	g := newGame(t, system.WithFixedStep(ms))
+	m, sky := g.screens(), system.NewStates(g.Scheduler, weather(0))
+	m.ChangeEachStep()
+	m.PauseIn("over")
+	g.add(system.Spec{Name: "step", Phase: system.Physics, Run: do(func(f *system.Frame) {
+		g.log = append(g.log, string(m.Current())+strconv.Itoa(int(sky.Current())))
+		sky.Set(1)
+		m.Set([]screen{"play", "play", "play", "over"}[f.Tick-1])
+	})})
+	g.expect(3*ms, "+title title0 -title +play play0 play0")
+	g.expect(3*ms, "play1 -play +over")
+}

@@ -81,15 +81,18 @@ func (s *Scheduler) runFrame(elapsed time.Duration) error {
 	for i := range s.phases {
 		p, b := &s.phases[i], frame
 		if p.fixed {
-			if steps == 0 {
-				continue
-			}
 			// The last step keeps its place among the other phases. Those
 			// before it run first, each through all the fixed phases.
-			for ; steps > 1; steps-- {
+			for steps > 1 {
 				if err := s.runStep(step); err != nil {
 					return err
 				}
+				if steps--; s.pausedByState() {
+					steps = 0
+				}
+			}
+			if steps == 0 {
+				continue
 			}
 			if step.tick == 0 {
 				step.tick = s.ticks.next()
@@ -118,7 +121,7 @@ func (s *Scheduler) prepare() error {
 		return err
 	}
 	if len(s.machines) > 0 {
-		if err := s.changeStates(); err != nil {
+		if err := s.changeStates(false); err != nil {
 			return err
 		}
 	}
@@ -171,7 +174,7 @@ func (s *Scheduler) runStep(step beat) error {
 			}
 		}
 	}
-	return nil
+	return s.changeStates(true)
 }
 
 func (s *Scheduler) runPhase(p *plan, b beat) (err error) {

@@ -27,7 +27,7 @@ func (g *game) begin(o *options) error {
 		return fmt.Errorf("-load: %q is a save, but not of a battle", o.load)
 	}
 	o.frames = b.Frame + min(o.frames, math.MaxInt64-b.Frame)
-	return nil
+	return g.prefabs.Reattach(g.world)
 }
 
 // keep saves the battle, if path is not empty.

@@ -21,16 +21,10 @@ const (
 	Over    State = "over"
 )
 
-// enter changes state before the next step, and before Update returns.
-func (g *Game) enter(next State) {
-	g.States.Set(next)
-	g.changing = true
-}
-
 // wait starts a game when the player asks for one.
 func (g *Game) wait(f *system.Frame) error {
 	if g.Session().Steps++; registry.Resource[Controls](f.World).Start {
-		g.enter(Playing)
+		g.States.Set(Playing)
 	}
 	return nil
 }
@@ -49,7 +43,7 @@ func (g *Game) direct(f *system.Frame) error {
 	}
 	if due(!w.Alive(s.Ship), &s.NoShip, rules.Pause) {
 		if s.Over = s.Spare <= 0; s.Over {
-			g.enter(Over)
+			g.States.Set(Over)
 			return nil
 		}
 		s.Spare, s.Ship = s.Spare-1, g.spawn("Ship", mgl32.Vec3{})

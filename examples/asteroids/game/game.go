@@ -44,7 +44,6 @@ type Game struct {
 	triggers *system.Reader[physics.Trigger]
 	deaths   *system.Reader[life.Death]
 	spawnErr error // the first of this Update
-	changing bool  // a change of State waits
 }
 
 // New returns a game on its title screen. Equal seeds and controls give equal
@@ -61,6 +60,7 @@ func New(prefabs *prefab.Library, seed uint64) (*Game, error) {
 		deaths:   system.EventsOf[life.Death](s).NewReader(),
 	}
 	g.States.OnEnter(Playing, g.start)
+	g.States.ChangeEachStep()
 	g.Paused.PauseIn(true)
 	err := errors.Join(
 		kit.Install(s, nil), // the window draws, outside Update
@@ -88,15 +88,10 @@ func New(prefabs *prefab.Library, seed uint64) (*Game, error) {
 
 // Update plays the given time with the controls held. After an error, such as a
 // prefab that names a missing one, the game can go on.
-func (g *Game) Update(elapsed time.Duration, c Controls) (err error) {
+func (g *Game) Update(elapsed time.Duration, c Controls) error {
 	g.spawnErr = nil
 	registry.SetResource(g.World, c)
-	// States change only between updates, so each gets at most one step. Otherwise
-	// the frame rate would decide in which step a game starts or ends.
-	for left := min(elapsed, 8*Step); err == nil && (left > 0 || g.changing); left -= Step {
-		g.changing = false
-		err = g.Scheduler.Update(min(max(left, 0), Step))
-	}
+	err := g.Scheduler.Update(elapsed)
 	return errors.Join(err, g.spawnErr)
 }
 
@@ -118,14 +113,14 @@ func (g *Game) Load(path string) error {
 	case s == nil:
 		return errors.Join(fmt.Errorf("%s is a save, but not of Asteroids", path), g.World.Restore(before))
 	case s.Wave == 0:
-		g.enter(Title)
+		g.States.Set(Title)
 	case s.Over:
-		g.enter(Over)
+		g.States.Set(Over)
 	default:
-		g.enter(Playing)
+		g.States.Set(Playing)
 	}
 	g.Paused.Set(paused) // A load neither pauses nor resumes.
-	return g.Update(0, Controls{})
+	return errors.Join(g.prefabs.Reattach(g.World), g.Update(0, Controls{}))
 }
 
 // Session returns the game's progress.

@@ -73,6 +73,7 @@ func (m match) play(d time.Duration, c game.Controls) {
 	for range d / game.Step {
 		m.must(m.Update(game.Step, c))
 	}
+	m.must(m.Update(0, c)) // for a change of state that waits
 }
 
 func (m match) place(name string, x, y float32) registry.Entity {
