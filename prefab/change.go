@@ -23,7 +23,8 @@ func With[T any](v T) Change {
 }
 
 // Edit has f change the prefab's T or, if the prefab has none, T's default. It is
-// called before any entity is made, so the prefab's own references are not yet valid.
+// called before any entity is made, so the prefab's own references in it can be
+// copied, but name no entity yet.
 func Edit[T any](f func(*T)) Change {
 	if f == nil {
 		panic(errNilEdit)

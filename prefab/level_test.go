@@ -94,12 +94,43 @@ func TestTextThatEndsInABracketStaysText(t *testing.T) {
 	has(g, e, record{Text: "]", Words: []string{"@x", "a=b"}})
 }
 
+func TestDoubtfulLinesOnlyWarn(t *testing.T) {
+	g := newGame(t)
+	g.load("name = A\nlink = https://example.com/tank\nchild = B: Name.p0=b, Mesh.mesh=x\nchild = B: C.Radar.p0=1",
+		"name = B\ncomponent = Mesh: mesh=a, visible=no\nchild = C", "name = C\ncomponent = Mesh: a, b=c")
+	g.find(g.spawn("A"), "b, Mesh.mesh=x")
+	g.same(g.warnings(), 4)
+	g.mentions(errors.New(g.log.String()), "0.prefab:3:23", "1.prefab:2:27", "cannot reach")
+}
+
+func TestAnEditMayCopyAReference(t *testing.T) {
+	g := newGame(t)
+	g.load(cellar...)
+	var key registry.Entity
+	e, err := g.lib.SpawnWith(g.w, "Guard", registry.Entity{}, prefab.Edit(func(w *wiring) { key = w.All[0] }), prefab.Edit(func(r *record) { r.Target = key }))
+	g.must(err)
+	has(g, e, record{Target: g.find(e, "Key")})
+}
+
+func TestRepeatedAdditionsCostNothing(t *testing.T) {
+	g := newGame(t, prefab.LiveInstances())
+	g.load("name = A\nchild = B: Wiring.to=@"+strings.Repeat(" / +Wiring", 2000), "name = B\ncomponent = Wiring: all=["+strings.Repeat("@,", 2000)+"]")
+	g.must(g.lib.Check(g.w))
+	if used := testenv.Allocated(func() { g.spawn("A") }); used > 4<<20 {
+		t.Errorf("a spawn took %d MiB", used>>20)
+	}
+}
+
 func TestMistakesInALevelHaveTheirPlace(t *testing.T) {
 	const head = "name = A\nchild = Part: Name.p0=Lever\nchild = Part\nchild = Part\n"
 	for lines, want := range map[string][]string{
 		"component = Wiring: @Levre":                                  {":5:22:", `did you mean "Lever"`},
 		"component = Wiring: @Part":                                   {":5:22:", "several children"},
 		"component = Wiring: @Lever.Knob":                             {":5:28:", `"Part" has no child named "Knob"`},
+		"component = Wiring: Lever":                                   {":5:21:", "start with @"},
+		"component = Wiring: all=[@,":                                 {":5:25:", "end the line at the ["},
+		"link = Opens: @ -> @Lever power=1":                           {":5:27:", "put a slash"},
+		"link = https://example.com/tank":                             {":5:1:", "no link"},
 		"component = Wiring: @#4":                                     {":5:22:", "only 3"},
 		"component = Wiring: @Rear gun":                               {":5:27:", "quotes"},
 		"component = Wiring: all=[\n @, // é\n\n\t@Leer,\n]":          {":8:3:", `did you mean "Lever"`},

@@ -1,73 +1,13 @@
 package prefab
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/origin"
 	"github.com/muster/muster/registry"
 )
-
-// Reattach ties the instances that were loaded from a save to l, and applies
-// today's files to them as a reload would. A field that neither an override nor the
-// game had changed gets today's value, and with [LiveInstances] later reloads reach
-// them too. An instance of a prefab that l lacks is left alone, with a warning.
-//
-// If one of their prefabs has an error, it reports that and changes nothing.
-func (l *Library) Reattach(w *registry.World) error {
-	cw := (*core.World)(w)
-	if l.mustExist(); cw.Shared() {
-		return fmt.Errorf("prefab: Reattach: %w", registry.ErrShared)
-	}
-	loose := instancesOf(cw, libraryID{})
-	known, err := l.checkSaved(w, loose)
-	if err != nil {
-		return err
-	}
-	for _, id := range loose {
-		if o := origin.Of(cw, id); known[o.Given.Prefab] || o.Siblings != nil && known[o.Siblings.Prefab] {
-			o.Library = l.id
-			origin.Kind.Of(cw).Put(cw.Slot(id), o)
-		}
-	}
-	return l.update(w, slices.DeleteFunc(loose, func(id core.ID) bool { return origin.Of(cw, id).Library != l.id }))
-}
-
-// checkSaved says which of the prefabs behind some entities l has, and returns their errors.
-func (l *Library) checkSaved(w *registry.World, ids []core.ID) (known map[string]bool, _ error) {
-	var rep report
-	var unknown []string
-	defer func() {
-		for _, name := range unknown {
-			l.warn(fmt.Sprintf("prefab: Reattach: %v %s; its instances stay as they were saved", ErrNotFound, literal.Show(name)))
-		}
-		l.log(&rep)
-	}()
-	l.mu.RLock()
-	defer l.mu.RUnlock()
-	s, known := l.binding(w).current(l).survey(&rep), map[string]bool{}
-	check := func(name string) {
-		if _, done := known[name]; done {
-			return
-		}
-		n := s.node(name)
-		if known[name] = n != nil; n != nil {
-			s.visit(n)
-		} else {
-			unknown = append(unknown, name)
-		}
-	}
-	for _, id := range ids {
-		o := origin.Of((*core.World)(w), id)
-		if check(o.Given.Prefab); o.Siblings != nil {
-			check(o.Siblings.Prefab)
-		}
-	}
-	return known, errors.Join(rep.errs...)
-}
 
 func instancesOf(w *core.World, library libraryID) []core.ID {
 	all := origin.Kind.Find(w)
@@ -78,11 +18,18 @@ func instancesOf(w *core.World, library libraryID) []core.ID {
 }
 
 func (l *Library) updateInstances(w *registry.World) error {
-	return l.update(w, instancesOf((*core.World)(w), l.id))
+	ids := instancesOf((*core.World)(w), l.id)
+	if len(ids) == 0 {
+		return nil
+	}
+	u := l.plan(w, ids)
+	full := u.checkRoom()
+	u.children = u.children && full == nil // A later reload tries again.
+	return cmp.Or(u.run(), full)
 }
 
 // An updater brings some instances up to the present files. It plans with the
-// library locked, and only then runs hooks, which may use the library.
+// library locked and the World unchanged, and only then runs hooks, which may use the library.
 type updater struct {
 	*binding
 	compiler *compiler
@@ -94,13 +41,17 @@ type updater struct {
 	lines   map[lineOf]core.ID // It is made on first use.
 	steps   []step
 	links   []linkChange
-	gone    []core.ID // These children's lines have gone.
+	gone    []core.ID // These children's lines have gone, and their parent may be another now.
 }
 
 // A lineMatch says where the lines of an old roster are in the present version of its prefab.
 type lineMatch struct {
 	node   *node // It is nil if the prefab is gone or broken.
 	places []int
+
+	newLines    []int
+	newEntities int
+	reorders    bool // The children have to be put in the order of their lines.
 }
 
 type pinnedKey struct {
@@ -110,26 +61,32 @@ type pinnedKey struct {
 
 // A step takes one entity from what it was given to a recipe.
 type step struct {
-	id   core.ID
-	from *origin.Given
-	to   *recipe
+	id     core.ID
+	origin origin.Origin // It has the present line, and the old Given.
+	to     *recipe       // It is nil if the prefab is gone or broken.
 }
 
-func (l *Library) update(w *registry.World, ids []core.ID) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	u := l.plan(w, ids)
-	var err error
-	if u.children {
-		err = u.updateChildren()
-	}
+// run carries out the plan. The hooks for what is added or set wait until all is in place.
+func (u *updater) run() (err error) {
 	for _, s := range u.steps {
-		if u.stands(s) {
-			u.apply(s)
-		}
+		origin.Put(u.world, s.id, s.origin)
 	}
-	u.relink()
+	if u.children {
+		u.removeChildren()
+	}
+	defer u.world.DropUnannounced()
+	u.world.Withhold(func() {
+		if u.children {
+			err = u.addChildren()
+		}
+		for _, s := range u.steps {
+			if u.stands(s) {
+				u.apply(s)
+			}
+		}
+		u.relink()
+	})
+	u.world.Announce()
 	return err
 }
 
@@ -147,9 +104,8 @@ func (l *Library) plan(w *registry.World, ids []core.ID) *updater {
 		if to == nil {
 			to = u.alone(o.Given)
 		}
-		if origin.Kind.Of(b.world).Put(b.world.Slot(id), o); to != nil {
-			u.steps = append(u.steps, step{id, o.Given, to})
-		}
+		o.Library = l.id
+		u.steps = append(u.steps, step{id, o, to})
 		if u.children && o.Children != nil {
 			u.match(o.Children)
 		}
@@ -169,6 +125,7 @@ func (u *updater) match(old *origin.Roster) lineMatch {
 	if !ok {
 		if m.node = u.usable(old.Prefab); m.node != nil {
 			m.places = matchLines(old.Lines, u.compiler.rosterOf(m.node).Lines)
+			m.findNew()
 		}
 		u.matches[old] = m
 	}
@@ -187,9 +144,7 @@ func (u *updater) lineNow(id core.ID, o *origin.Origin) *recipe {
 		o.Siblings, o.Line = m.node.roster, int32(m.places[o.Line])
 		return m.node.child(int(o.Line))
 	case u.children && !o.Spare:
-		if o.Spare = true; u.world.Parent(id) == o.Maker {
-			u.gone = append(u.gone, id)
-		}
+		u.gone = append(u.gone, id)
 	}
 	return nil
 }
@@ -208,29 +163,28 @@ func (u *updater) alone(given *origin.Given) *recipe {
 	return u.pinned[key]
 }
 
-// stands reports whether no hook has destroyed or updated the entity of a step meanwhile.
+// stands reports whether a step has a recipe, and no hook has destroyed or updated its entity.
 func (u *updater) stands(s step) bool {
-	return u.world.Changeable(s.id) && origin.Of(u.world, s.id).Given == s.from
+	return s.to != nil && u.world.Changeable(s.id) && origin.Of(u.world, s.id).Given == s.origin.Given
 }
 
 func (u *updater) apply(s step) {
-	to := s.to.describeFor(u.finder(s.id, s.from))
-	if to == s.from {
+	o := origin.Of(u.world, s.id)
+	from, to := o.Given, s.to.describeFor(u.finder(s.id, o.Given))
+	if to == from {
 		return
 	}
-	key := [2]*origin.Given{s.from, to}
+	key := [2]*origin.Given{from, to}
 	d := u.deltas[key]
 	if d == nil {
-		if d = diff(s.from, to); to == s.to.given {
+		if d = diff(from, to); to == s.to.given {
 			u.deltas[key] = d
 		}
 	}
-	kept := d.apply(registry.Entity(s.id), origin.Of(u.world, s.id).Kept)
-	if u.noteLinks(s.id, s.from.Links, to.Links); u.stands(s) {
-		o := origin.Of(u.world, s.id)
-		o.Given, o.Kept = to, kept
-		origin.Kind.Of(u.world).Put(u.world.Slot(s.id), o)
-	}
+	o.Given, o.Kept = to, d.apply(registry.Entity(s.id), o.Kept)
+	origin.Put(u.world, s.id, o)
+	u.noteLinks(s.id, from.Links, to.Links)
+	d.removeOld(u.world, registry.Entity(s.id))
 }
 
 // A lineOf is one child line of one entity.

@@ -108,7 +108,7 @@ func TestReattachFollowsAMigration(t *testing.T) {
 	g := newGame(t, prefab.LiveInstances())
 	g.must(registry.Define[percent](g.w, "Armor"))
 	g.load("name = Orc\ncomponent = Armor: 50")
-	plain, dented := g.spawn("Orc"), g.spawn("Orc")
+	plain, dented, chief := g.spawn("Orc"), g.spawn("Orc"), g.spawn("Orc", prefab.Overrides{"Armor.percent": "90"})
 	registry.Set(g.w, dented, percent{20})
 
 	next := newGame(t)
@@ -118,6 +118,7 @@ func TestReattachFollowsAMigration(t *testing.T) {
 	g.must(errors.Join(save.Read(bytes.NewReader(g.saved()), next.w), next.lib.Reattach(next.w)))
 	has(next, plain, armor{7, 1})
 	has(next, dented, armor{2, 1})
+	has(next, chief, armor{9, 0})
 }
 
 func TestCopiesOfALevelFollowAReloadApart(t *testing.T) {
@@ -131,6 +132,85 @@ func TestCopiesOfALevelFollowAReloadApart(t *testing.T) {
 	for _, root := range []registry.Entity{level, copied.IDs[level], clone} {
 		g.same(g.picture(root), g.picture(g.spawn("Cellar")))
 	}
+}
+
+func TestAReloadDestroysOnlyWhatALineMade(t *testing.T) {
+	g := newGame(t, prefab.LiveChildren())
+	g.must(registry.DefineRelation[opens](g.w, "Opens", registry.Cascade()))
+	g.load("name = L\nchild = Raft\nchild = P\nlink = Opens: @P -> @Raft.P", "name = Raft\nchild = P", "name = P")
+	level, hero, loot := g.spawn("L"), g.w.CreateNamed("hero"), g.w.CreateNamed("loot")
+	stays, mast := g.find(level, "P"), g.find(level, "Raft", "P")
+	g.must(errors.Join(g.w.SetParent(hero, mast), registry.RelationOf[opens](g.w).Link(loot, mast, opens{})))
+	g.save("0", "name = L\nchild = P")
+	g.same(g.children(level), []registry.Entity{stays, hero})
+	g.same([]any{g.w.Alive(loot), g.w.Len()}, []any{true, 4})
+}
+
+func TestChildrenThatDoNotFitChangeNoChild(t *testing.T) {
+	const small, large = "name = L\nchild = P: Name.p0=a", "name = L\ncomponent = Radar\nchild = P\nchild = P\nchild = P"
+	g := newGame(t, prefab.LiveChildren())
+	g.w = newWorld(t, nil, registry.WithMaxEntities(3))
+	g.load(small, "name = P")
+	level := g.spawn("L")
+	a, file := g.find(level, "a"), g.saved()
+	_, err := g.reload("0", large)
+	g.same(errors.Is(err, registry.ErrFull), true)
+	has(g, level, radar{})
+	g.save("0", small)
+	g.same(g.children(level), []registry.Entity{a})
+	g.save("0", "name = L\nchild = P\nchild = P")
+	g.same([]any{g.w.Alive(a), g.w.Len()}, []any{false, 3})
+
+	_, _ = g.reload("0", large)
+	g.must(save.ReadWith(bytes.NewReader(file), g.w, save.Replace()))
+	g.same(errors.Is(g.lib.Reattach(g.w), registry.ErrFull), true)
+	g.same(g.saved(), file)
+}
+
+func TestHooksSeeAFinishedReload(t *testing.T) {
+	const text = "name = L\ncomponent = Wiring: @%s\nchild = P: Name.p0=%[1]s / +Radar\nlink = Aims: @ -> @%[1]s"
+	g := newGame(t, prefab.LiveChildren())
+	g.load(fmt.Sprintf(text, "a"), "name = P")
+	level, hooks := g.spawn("L"), 0
+	radars := registry.Type[radar](g.w)
+	radars.OnRemove(func(registry.Entity, *radar) {
+		g.must(registry.Define[armor](g.w, "Armor"))
+		g.spawn("P")
+	})
+	radars.OnAdd(func(e registry.Entity, _ *radar) {
+		g.same(g.aim(level), e)
+		has(g, level, wiring{To: target(e)})
+		if hooks++; hooks == 1 {
+			g.save("0", fmt.Sprintf(text, "c"))
+		}
+	})
+	g.save("0", fmt.Sprintf(text, "b"))
+	g.same([]any{hooks, g.aim(level), len(g.children(level))}, []any{2, g.find(level, "c"), 1})
+}
+
+func TestWhatTheGameChangedStaysWhole(t *testing.T) {
+	g := newGame(t, prefab.LiveInstances())
+	g.must(registry.Define[lamp](g.w, "Lamp", registry.Require[radar]()))
+	g.load("name = A\ncomponent = Lamp\ncomponent = Wiring: sprites=[()]")
+	e, own := g.spawn("A"), wiring{Sprites: make([]sprite, 2)}
+	registry.Set(g.w, e, own)
+	registry.Get[lamp](g.w, e).Range = 1
+	g.save("0", "name = A\ncomponent = Wiring: sprites=[(), ()]")
+	g.save("0", "name = A\ncomponent = Wiring: sprites=[]")
+	has(g, e, own)
+	has(g, e, radar{})
+}
+
+func TestAChildWithAFreshIDKeepsItsLine(t *testing.T) {
+	g := newGame(t, prefab.LiveChildren())
+	g.load("name = L\nchild = P: Record.scratch=1", "name = P\ncomponent = Record: scratch=7")
+	level, alone := g.spawn("L"), g.spawn("P", prefab.Overrides{"Record.scratch": "2"})
+	child, file := g.find(level, "P"), g.saved()
+	g.w.Reset()
+	g.must(errors.Join(g.w.CreateWithID(child), save.ReadWith(bytes.NewReader(file), g.w, save.FreshIfTaken()), g.lib.Reattach(g.w)))
+	g.save("0", "name = L\ncomponent = Wiring: @P\nchild = P")
+	has(g, level, wiring{To: target(g.find(level, "P"))})
+	has(g, alone, record{Scratch: 7})
 }
 
 // A plan is the lines of some prefabs, from which an editor picks at random.

@@ -56,7 +56,7 @@ func firstOfEach(links []origin.Link) []origin.Link {
 	})
 }
 
-// updateLinks treats links as delta.apply treats components. A hook may do anything at any step.
+// updateLinks treats links as a delta treats components. A hook may do anything at any step.
 func updateLinks(from, to []origin.Link) {
 	old, stays := make(map[ends]origin.Link, len(from)), make(map[ends]bool, len(to))
 	for _, l := range to {
@@ -72,7 +72,7 @@ func updateLinks(from, to []origin.Link) {
 		before, had := old[endsOf(l)]
 		switch p := l.Type.LinkValue(l.Source, l.Target); {
 		case had && p != nil:
-			value, _, _ := newEdit(before.Value, l.Value).merged(partOf(origin.Value{Type: l.Type, Data: l.Type.Value(p)}), nil)
+			value, _, _ := revise(before.Value, l.Value).merged(partOf(origin.Value{Type: l.Type, Data: l.Type.Value(p)}), nil)
 			l.Type.Value(p).Set(value.value)
 		case !had && mayLink(l.Type, l.Source, l.Target):
 			value := partOf(l.Value).detached()

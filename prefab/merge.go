@@ -13,11 +13,11 @@ import (
 // A delta is the way from the values that an entity was given to newer ones.
 type delta struct {
 	added, removed []part
-	edits          []edit
+	revised        []revision
 }
 
-// An edit is a component whose values differ between the two.
-type edit struct {
+// A revision is a component whose values differ between the two.
+type revision struct {
 	from, to part
 	fields   []literal.Field
 }
@@ -35,15 +35,15 @@ func diff(from, to *origin.Given) *delta {
 	for _, v := range to.Values {
 		if i := find(from, v.Type); i < 0 {
 			d.added = append(d.added, partOf(v))
-		} else if ed := newEdit(from.Values[i], v); ed.fields != nil {
-			d.edits = append(d.edits, ed)
+		} else if ed := revise(from.Values[i], v); ed.fields != nil {
+			d.revised = append(d.revised, ed)
 		}
 	}
 	return d
 }
 
-func newEdit(from, to origin.Value) edit {
-	return edit{partOf(from), partOf(to), differences(to.Type.GoType(), from.Data, to.Data)}
+func revise(from, to origin.Value) revision {
+	return revision{partOf(from), partOf(to), differences(to.Type.GoType(), from.Data, to.Data)}
 }
 
 // differences returns the innermost fields in which two components differ.
@@ -56,10 +56,10 @@ func differences(t reflect.Type, a, b reflect.Value) (fields []literal.Field) {
 	return fields
 }
 
-// apply updates e, and returns the fields that are now known to be the game's. A
-// hook may destroy e at any step.
+// apply gives e the new values and components, and returns the fields that are now
+// known to be the game's. The hooks are being withheld.
 func (d *delta) apply(e registry.Entity, kept *origin.Kept) *origin.Kept {
-	for _, ed := range d.edits {
+	for _, ed := range d.revised {
 		if current, ok := ed.to.on(e); ok {
 			var changed bool
 			if current, changed, kept = ed.merged(current, kept); changed {
@@ -67,22 +67,39 @@ func (d *delta) apply(e registry.Entity, kept *origin.Kept) *origin.Kept {
 			}
 		}
 	}
-	for _, p := range d.removed {
-		if current, ok := p.on(e); ok && differences(p.goType, current.value, p.value) == nil {
-			p.remove(e)
-		}
-	}
 	addMissing(e, d.added)
 	return kept
 }
 
-// addMissing gives e those of some parts that it lacks, and then runs their hooks.
+// removeOld takes from e the components that its prefab has lost, unless the game
+// has changed them or one that stays requires them. A hook may destroy e at any step.
+func (d *delta) removeOld(w *core.World, e registry.Entity) {
+	if d.removed == nil {
+		return
+	}
+	going := slices.DeleteFunc(slices.Clone(d.removed), func(p part) bool {
+		current, ok := p.on(e)
+		return !ok || differences(p.goType, current.value, p.value) != nil
+	})
+	var required []*core.Type
+	for _, t := range w.AppendTypes(nil, core.ID(e)) {
+		if !slices.ContainsFunc(going, func(p part) bool { return p.core == t }) {
+			required = append(required, t.Required()...)
+		}
+	}
+	for _, p := range going {
+		if !slices.Contains(required, p.core) {
+			p.remove(e)
+		}
+	}
+}
+
+// addMissing gives e those of some parts that it lacks.
 func addMissing(e registry.Entity, parts []part) {
 	if len(parts) == 0 || !parts[0].core.World().Changeable(core.ID(e)) {
 		return
 	}
 	w := parts[0].core.World()
-	defer w.DropUnannounced()
 	slot := w.Slot(core.ID(e))
 	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.core.At(slot) != nil })
 	for _, p := range parts {
@@ -91,18 +108,17 @@ func addMissing(e registry.Entity, parts []part) {
 	for _, p := range parts {
 		p.core.AddRequired(slot)
 	}
-	w.Announce()
 }
 
 // merged returns a copy of current with each new value that the game has left room for.
-func (ed edit) merged(current part, kept *origin.Kept) (_ part, changed bool, _ *origin.Kept) {
+func (ed revision) merged(current part, kept *origin.Kept) (_ part, changed bool, _ *origin.Kept) {
 	fresh, current := ed.to.detached(), current.copy()
 	for _, f := range ed.fields {
 		switch {
 		case isKept(kept, ed.to.core, f):
 		case merge(f.In(current.value), f.In(ed.from.value), f.In(fresh.value), 0):
 			changed = true
-		case !hasGroups(f.Type):
+		case !hasGroups(f.Type) || f.In(current.value).Len() != f.In(ed.from.value).Len():
 			kept = &origin.Kept{Type: ed.to.core, Path: f.Name, Next: kept}
 		}
 	}

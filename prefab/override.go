@@ -53,7 +53,9 @@ func (o *overrider) own() {
 func (o *overrider) add(t componentType) {
 	o.own()
 	o.into.include(t)
-	o.into.pins = append(o.into.pins, pin{id: t.id, adds: true})
+	if adds := (pin{id: t.id, adds: true}); !slices.Contains(o.into.pins, adds) {
+		o.into.pins = append(o.into.pins, adds)
+	}
 }
 
 // addNamed carries out "+Type".
@@ -86,6 +88,8 @@ func (o *overrider) find(key prefabfile.Token) (fieldOf, bool) {
 	case o.problems.Full(true):
 	case !dotted:
 		o.problems.Warnf(key.Offset, "the key %s has no dot; write Type.field or Type.p0", literal.Show(key.Text))
+	case !ok && o.namesChild(typed):
+		o.problems.Warnf(key.Offset, "%s is a child of %s, and an override cannot reach it; make a prefab that has the change", literal.Show(typed), literal.Show(o.original.node.Name.Text))
 	case !ok:
 		o.problems.Warnf(key.Offset, "unknown component type %s%s", literal.Show(typed), typeHint(o.world, typed))
 	case i >= 0:
@@ -94,6 +98,11 @@ func (o *overrider) find(key prefabfile.Token) (fieldOf, bool) {
 		o.problems.Warnf(key.Offset, "prefab %s has no %s to override; to add one, write +%[2]s", literal.Show(o.original.node.Name.Text), t.name)
 	}
 	return fieldOf{}, false
+}
+
+func (o *overrider) namesChild(name string) bool {
+	_, ok := o.original.node.childNamed(name)
+	return ok
 }
 
 // maxTypeName bounds the search for a type's name in a key, in bytes.

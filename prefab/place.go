@@ -9,9 +9,10 @@ import (
 // A placer makes the entities of one spawn, and leaves their hooks to Announce.
 type placer struct {
 	*binding
-	// If a ref or a link needs them, placed lists the entities, each before its descendants.
-	lists  bool
-	placed placements
+	compiler *compiler // It made the recipes. A hook may have given the binding another.
+	// With connects, placed lists the entities, each before its descendants.
+	connects bool
+	placed   placements
 }
 
 type placements []placement
@@ -34,16 +35,17 @@ type family struct {
 // placeTree makes the entities of s, with the root as a variant of s has it, and
 // with some changes. It returns the root.
 func (b *binding) placeTree(s, variant *recipe, parent core.ID, changes []changed) core.ID {
-	p := placer{binding: b, lists: variant.connected()}
-	if p.lists {
+	p := placer{binding: b, compiler: b.compiler, connects: variant.connected()}
+	if p.connects {
 		p.placed = b.sparePlacements.take()
 	}
 	root := p.place(s, family{parent: parent, slot: b.world.Slot(parent), place: -1})
 	if variant != s || changes != nil {
 		p.patch(root, s, variant, changes)
 	}
-	if p.lists {
+	if p.connects {
 		p.connect(p.placed.follow)
+		p.placed.connectChanges(changes)
 		clear(p.placed)
 		b.sparePlacements.give(p.placed)
 	}
@@ -56,7 +58,7 @@ func (p *placer) place(s *recipe, f family) core.ID {
 		p.world.Attach(id.Home(), f.slot)
 	}
 	own := family{parent: id, slot: id.Home(), place: len(p.placed)}
-	if p.lists {
+	if p.connects {
 		p.placed = append(p.placed, placement{id, s, f.place})
 	}
 	if p.live {
@@ -104,7 +106,7 @@ func (p *placer) patch(root core.ID, s, variant *recipe, changes []changed) {
 		variant = variant.withChanges(changes)
 		p.give(root, variant.describe())
 	}
-	if p.lists {
+	if p.connects {
 		p.placed[0].recipe = variant
 	}
 }
@@ -112,7 +114,7 @@ func (p *placer) patch(root core.ID, s, variant *recipe, changes []changed) {
 func (b *binding) give(id core.ID, given *origin.Given) {
 	o := origin.Of(b.world, id)
 	o.Given = given
-	origin.Kind.Of(b.world).Put(b.world.Slot(id), o)
+	origin.Put(b.world, id, o)
 }
 
 // follow returns the entity that a ref of the i'th placed one leads to.
@@ -152,6 +154,14 @@ func (p *placer) connect(follow func(i int, r *ref) core.ID) {
 		if p.live {
 			p.give(at.id, s.describeFor(find))
 		}
+	}
+}
+
+// connectChanges replaces the placeholders that an Edit has copied into the root's values.
+func (placed placements) connectChanges(changes []changed) {
+	for _, c := range changes {
+		root := placed[0]
+		deep.Remap(c.typ.GoType(), c.typ.At(root.id.Home()), root.recipe.replacer(func(r *ref) core.ID { return placed.follow(0, r) }))
 	}
 }
 

@@ -195,7 +195,7 @@ func (c *compiler) passOn(n *node, escapes []escape, levels int, line prefabfile
 		}
 		if n.outer[e.ref] = to; problem != nil && !n.problems.Full(false) {
 			row, column := e.in.Locate(e.Offset)
-			n.problems.Errorf(line.Offset, "%s, for %s at %s:%d:%d", problem.Msg, literal.Shorten(e.String(), 60), e.in.Filename, row, column)
+			n.problems.Errorf(line.Offset, "%s at %s:%d:%d leads here, but %s", literal.Shorten(e.String(), 60), e.in.Filename, row, column, problem.Msg)
 		}
 	}
 }

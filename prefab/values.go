@@ -1,6 +1,10 @@
 package prefab
 
 import (
+	"reflect"
+	"regexp"
+	"strings"
+
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/prefabfile"
 )
@@ -38,9 +42,29 @@ func (v valueReader) set(p *part, field literal.Field, value prefabfile.Token) {
 	for _, w := range r.Warnings {
 		v.problems.Add(prefabfile.Problem{Offset: value.Offset + w.Offset, Msg: label + w.Msg, Warning: true, Harmless: w.Harmless})
 	}
+	if v.in != nil && field.Type.Kind() == reflect.String {
+		v.warnOfRunOn(p, value)
+	}
 	for _, written := range r.Refs {
 		v.add(written, value.Offset)
 		p.refers = true
+	}
+}
+
+// runOn matches what may be a further parameter at the end of some text.
+var runOn = regexp.MustCompile(`[,/\s]\+?([\pL_][\pL\d_.]*)=`)
+
+// warnOfRunOn reports unquoted text that has swallowed the next field or override.
+func (v valueReader) warnOfRunOn(p *part, value prefabfile.Token) {
+	at := runOn.FindStringSubmatchIndex(value.Text)
+	if at == nil || literal.QuoteLen(value.Text) != 0 {
+		return
+	}
+	key := value.Text[at[2]:at[3]]
+	typeName, _, dotted := strings.Cut(key, ".")
+	if _, isField := literal.Find(p.goType, key); isField || dotted && p.core.World().TypeByName(typeName) != nil {
+		v.problems.Add(prefabfile.Problem{Offset: value.Offset + at[2], Warning: true, Harmless: true,
+			Msg: literal.Show(key) + " is part of the text here; put a slash with spaces around it first, or the text in quotes"})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/origin"
 	"github.com/muster/muster/save/internal/savecodec"
 	"github.com/muster/muster/save/internal/savefile"
@@ -116,8 +117,17 @@ func (r *originReader) given(saved savedGiven) *origin.Given {
 		}
 	}
 	for _, p := range saved.Pins {
-		if v, ok := r.value(p.Value, false); ok {
+		v, ok := r.value(p.Value, false)
+		switch {
+		case !ok:
+		case p.Adds || len(r.bindings[r.file.Given[p.Value.Section].Type].migrations) == 0:
 			g.Pins = append(g.Pins, origin.Pin{Value: v, Path: p.Path, Adds: p.Adds})
+		default: // A migration may have taken the override to any field.
+			for _, f := range literal.Fields(v.Type.GoType()) {
+				if !f.Transient {
+					g.Pins = append(g.Pins, origin.Pin{Value: v, Path: f.Name})
+				}
+			}
 		}
 	}
 	for _, t := range saved.Targets {
@@ -151,15 +161,18 @@ func (l *loader) placeOrigins(slots []uint32) {
 	if l.origins == nil {
 		return
 	}
-	fresh := make(map[core.ID]bool, len(l.renamed))
+	fresh, brought := map[core.ID]bool{}, map[core.ID]bool{}
 	for _, id := range l.renamed {
 		fresh[id] = true
+	}
+	for i := 0; len(fresh) > 0 && i < len(slots); i++ {
+		brought[l.w.IDAt(slots[i])] = true
 	}
 	all := origin.Kind.Of(l.w)
 	for _, o := range l.origins {
 		// A copy of a child that comes without its maker is no more than a clone.
 		slot := slots[o.number]
-		o.Spare = o.Spare || o.Siblings != nil && fresh[l.w.IDAt(slot)] && !fresh[o.Maker]
+		o.Spare = o.Spare || o.Siblings != nil && fresh[l.w.IDAt(slot)] && !brought[o.Maker]
 		all.Set(l.w, slot, o.Origin)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/origin"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save/internal/savecodec"
@@ -115,6 +116,9 @@ func (ow *originWriter) given(g *origin.Given) uint32 {
 		}
 	}
 	for _, p := range g.Pins {
+		if field, ok := literal.Find(p.Type.GoType(), p.Path); ok && field.Transient {
+			continue
+		}
 		if value, ok := ow.value(p.Value); ok {
 			saved.Pins = append(saved.Pins, savedPin{value, p.Path, p.Adds})
 		}

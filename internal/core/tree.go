@@ -46,6 +46,42 @@ func (w *World) Owned(root ID) []uint32 {
 	return list
 }
 
+// DestroyOnly destroys some entities and no others. A child of theirs goes to the
+// nearest ancestor that stays, and a cascading link to one of them is cut first.
+func (w *World) DestroyOnly(ids []ID) {
+	doomed := make(map[ID]bool, len(ids))
+	for _, id := range ids {
+		doomed[id] = true
+	}
+	staying := func(s *links.Set, id ID) (sources []ID) {
+		for l := s.First(w.Slot(id), links.Target); l != 0; l = s.Next(l, links.Target) {
+			if source := w.LiveID(s.Slot(l, links.Source)); !doomed[source] {
+				sources = append(sources, source)
+			}
+		}
+		return sources
+	}
+	for _, id := range ids {
+		for _, child := range staying(&w.family.Set, id) {
+			heir := id
+			for doomed[heir] {
+				heir = w.Parent(heir)
+			}
+			_ = w.SetParent(child, heir) // It fails only if a hook has intervened.
+		}
+		for _, t := range w.Relations() {
+			if t.cascade {
+				for _, source := range staying(&t.relation.Set, id) {
+					t.Unlink(source, id)
+				}
+			}
+		}
+	}
+	for _, id := range ids {
+		w.Destroy(id, true)
+	}
+}
+
 // FindPath returns the first entity down a path of names, or the zero ID. The
 // values of names are strings. A zero root stands above all the roots.
 func (w *World) FindPath(names *Type, root ID, path []string) ID {

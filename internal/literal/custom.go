@@ -89,6 +89,9 @@ func parseCustom(s span, v reflect.Value) *Error {
 		}
 	}
 	err := errorf(s.at, "%s is not a valid %s: %s", Show(s.text), v.Type().Name(), Shorten(cause.Error(), 200))
+	if s.in.TakesRefs && typeinfo.Of(v.Type()).IsEntity {
+		err.Msg += "; to name a child, start with @"
+	}
 	if names != nil {
 		err = errorf(s.at, "unknown value %s, expected one of %s%s",
 			Show(s.text), strings.Join(names, ", "), suggest.Hint(s.text, slices.Values(names)))

@@ -176,5 +176,11 @@ func bracketLen(s span) (int, *Error) {
 		itemStart = r == '(' || r == '[' || r == ',' || r == '=' && s.in.modern || itemStart && IsSpace(r)
 		i += size
 	}
-	return 0, errorf(s.at+open[depth-1], "this %c is never closed", s.text[open[depth-1]])
+	advice := ""
+	if bracket := s.text[open[depth-1]]; s.in.InFile && bracket == '[' {
+		advice = "; to go on over several lines, end the line at the ["
+	} else if s.in.InFile {
+		advice = "; inside brackets, separate with commas and not slashes"
+	}
+	return 0, errorf(s.at+open[depth-1], "this %c is never closed%s", s.text[open[depth-1]], advice)
 }

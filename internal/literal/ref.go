@@ -81,6 +81,9 @@ func ParseRef(text string, at int) (Ref, *Error) {
 		return r, errorf(at, "expected @ or a path such as @Name, found %s", Show(text))
 	} else if n < len(text) {
 		rest := s.slice(n, len(text)).trim()
+		if strings.Contains(rest.text, "=") {
+			return r, errorf(rest.at, "unexpected %s after %s; put a slash before a further value", Show(rest.text), Shorten(text[:n], 60))
+		}
 		return r, errorf(rest.at, `unexpected %s after %s; put a name with spaces or commas in quotes, as in @"Rear gun"`, Show(rest.text), Shorten(text[:n], 60))
 	}
 	for s, more := s.slice(1, len(text)), len(text) > 1; more; {

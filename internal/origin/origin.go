@@ -52,7 +52,7 @@ type Value struct {
 // A Pin is a field that an override has set, within a Value.
 type Pin struct {
 	Value
-	Path string // It is as in a file, or empty for all the fields.
+	Path string // It is as in a file, or empty if the Pin only adds.
 	Adds bool   // The override gives the entity the component.
 }
 
@@ -102,10 +102,13 @@ func Of(w *core.World, id core.ID) Origin {
 	return Origin{}
 }
 
+// Put replaces the Origin of an entity that has one.
+func Put(w *core.World, id core.ID, o Origin) { Kind.Of(w).Put(w.Slot(id), o) }
+
 // Clone implements core.EntityOwner.
 func (all *Origins) Clone(from, to uint32) {
 	if o := all.Get(from); o.Given != nil {
-		o.Spare = o.Siblings != nil
+		o.Spare, o.Children = o.Siblings != nil, nil
 		all.Put(to, o)
 	}
 }
@@ -145,15 +148,19 @@ func (g *Given) Followed(follow func(core.ID) core.ID) *Given {
 func (g *Given) mapped(f func(Value) Value) *Given {
 	twin := &Given{Prefab: g.Prefab, Targets: slices.Clone(g.Targets)}
 	for _, v := range g.Values {
-		if v = f(v); v.Type != nil {
-			twin.Values = append(twin.Values, v)
-		}
+		twin.Values = append(twin.Values, f(v))
 	}
 	for _, p := range g.Pins {
-		if p.Value = f(p.Value); p.Type != nil {
+		if i := slices.Index(g.Values, p.Value); i >= 0 {
+			p.Value = twin.Values[i]
+		} else {
+			p.Value = f(p.Value)
+		}
+		if p.Type != nil {
 			twin.Pins = append(twin.Pins, p)
 		}
 	}
+	twin.Values = slices.DeleteFunc(twin.Values, func(v Value) bool { return v.Type == nil })
 	for _, l := range g.Links {
 		if l.Value = f(l.Value); l.Type != nil {
 			twin.Links = append(twin.Links, l)

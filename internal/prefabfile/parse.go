@@ -140,7 +140,9 @@ func (p *parser) line(t Token) {
 			p.file.Children = append(p.file.Children, line)
 		}
 	case "link":
-		if line := p.list(value, folded); line.Name.Text != "" && len(p.file.Links) <= MaxLinks {
+		if !strings.Contains(value.Text, "@") || !strings.Contains(value.Text, ":") { // Such a line may be a note.
+			p.Warnf(key.Offset, "this is no link; write link = Relation: @Source -> @Target")
+		} else if line := p.list(value, folded); line.Name.Text != "" && len(p.file.Links) <= MaxLinks {
 			p.file.Links = append(p.file.Links, line)
 		}
 	default:
