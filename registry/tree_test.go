@@ -217,4 +217,8 @@ func TestAKeyThatPanicsSkipsNoHook(t *testing.T) {
 	wantError(t, caught(func() { registry.NewBundle[unit](w).SpawnN(5, unit{}) }), nil, "divide")
 	wantError(t, caught(func() { registry.Add(w, w.Create(), Health{}) }), nil, "divide")
 	equal(t, "hooks", hooks, 6)
+	e := w.Create()
+	registry.Add(w, e, Health{1})
+	registry.Get[Health](w, e).Points = 0
+	wantError(t, caught(func() { registry.Type[Health](w).MarkChanged(e) }), nil, "divide")
 }

@@ -171,7 +171,7 @@ func (s *Scheduler) runOnUpdate(f *Frame) (err error) {
 		}
 	}()
 	for i, last := 0, c.serial; i < len(c.list) && c.list[i].serial <= last; i = c.after(cb, i) {
-		if cb = c.list[i]; cb.live && !s.core.IsDisabled(s.core.PlaceOf(core.ID(cb.entity)), core.ID(cb.entity)) {
+		if cb = c.list[i]; cb.live && (!s.core.AnyDisabled() || !s.core.IsDisabled(core.Place{}, core.ID(cb.entity))) {
 			cb.f(f, cb.entity)
 		}
 	}

@@ -80,10 +80,20 @@ func (t *Type) Wrote(id ID, added bool) {
 
 func (t *Type) announceOne(id ID, added bool) {
 	slot := t.w.Slot(id)
-	if added && t.required != nil || t.w.hooks.arrivals.withheld {
+	switch {
+	case added && t.required != nil || t.w.hooks.arrivals.withheld:
 		t.announceAsNoted(slot, added)
-		return
+	case t.indexes != nil:
+		t.announceIndexed(id, slot, added)
+	default:
+		t.logWrite(slot, added)
+		if t.hooksFor(added) != nil {
+			t.runOne(id, slot, added)
+		}
 	}
+}
+
+func (t *Type) announceIndexed(id ID, slot uint32, added bool) {
 	t.logWrite(slot, added)
 	failure := t.reindex(slot)
 	if t.hooksFor(added) != nil {

@@ -79,7 +79,9 @@ func (t *Type) MarkChanged(id ID) bool {
 	if t.beforeWrite("MarkChanged", slot); t.changes != nil {
 		t.logWrite(slot, false)
 	}
-	t.reindex(slot)
+	if t.indexes != nil {
+		repanic(t.reindex(slot))
+	}
 	return true
 }
 

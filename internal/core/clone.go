@@ -20,7 +20,9 @@ func (w *World) Clone(original ID) ID {
 	id := w.copyEntity(from, types, w.family.Parent(from))
 	slot := id.Home()
 	for _, t := range types {
-		t.unshare(t.At(slot))
+		if t.detach != nil { // This saves finding the value.
+			t.detach(t.At(slot))
+		}
 	}
 	for _, t := range types {
 		t.AddRequired(slot)

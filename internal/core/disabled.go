@@ -6,6 +6,9 @@ import "slices"
 // A World is given one such type, before any query.
 func (w *World) UseAsDisabled(t *Type) { w.types.disabled = t }
 
+// AnyDisabled reports whether an entity may ever have been disabled.
+func (w *World) AnyDisabled() bool { return w.types.disabled.InUse() }
+
 // InUse reports whether an entity may ever have had t.
 func (t *Type) InUse() bool { return t.columns.tables > 0 || t.sparse }
 
@@ -25,6 +28,7 @@ func (q *query) skipsDisabled() bool {
 func (w *World) IsDisabled(at Place, id ID) (disabled bool) {
 	inline(func() {
 		switch t := w.types.disabled; {
+		case !t.InUse():
 		case t.inWindow(at.table):
 			disabled = t.window[at.table-t.first] != nil
 		case at.table-1 >= t.decided:
