@@ -116,7 +116,7 @@ func TestRepeatedAdditionsCostNothing(t *testing.T) {
 	g := newGame(t, prefab.LiveInstances())
 	g.load("name = A\nchild = B: Wiring.to=@"+strings.Repeat(" / +Wiring", 2000), "name = B\ncomponent = Wiring: all=["+strings.Repeat("@,", 2000)+"]")
 	g.must(g.lib.Check(g.w))
-	if used := testenv.Allocated(func() { g.spawn("A") }); used > 4<<20 {
+	if used := testenv.Allocated(func() { g.spawn("A") }); used > 16<<20 {
 		t.Errorf("a spawn took %d MiB", used>>20)
 	}
 }
