@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/registry"
 )
@@ -16,7 +17,7 @@ type options struct {
 	replace      bool
 	freshIfTaken bool
 	keepAll      bool
-	kept         []registry.TypeID
+	kept         archetype.Mask
 	result       *Copy
 	logger       *slog.Logger
 }
@@ -37,11 +38,18 @@ func WithLogger(l *slog.Logger) Option { return func(o *options) { o.logger = l 
 // them, such as those that are newer than it. With no types it leaves them all.
 func KeepResources(types ...registry.TypeID) Option {
 	types = slices.Clone(types)
-	return func(o *options) { o.kept, o.keepAll = append(o.kept, types...), o.keepAll || len(types) == 0 }
+	return func(o *options) {
+		o.keepAll = o.keepAll || len(types) == 0
+		for _, id := range types {
+			if !o.kept.Has(uint32(id)) {
+				o.kept = o.kept.Toggle(uint32(id))
+			}
+		}
+	}
 }
 
 func (o *options) keeps(t *core.Type) bool {
-	return o.keepAll || t.Saving.Lasting || slices.Contains(o.kept, registry.TypeID(t.ID()))
+	return o.keepAll || t.Saving.Lasting || o.kept.Has(t.ID())
 }
 
 // FreshIfTaken gives a fresh id, as [ReadCopy] would, to each saved entity whose
