@@ -6,7 +6,6 @@ import (
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/prefabfile"
-	"github.com/muster/muster/internal/suggest"
 )
 
 // A link is a link line, bound to a relation. Its part is the link's value.
@@ -112,11 +111,5 @@ func (c *compiler) relationHint(name string) string {
 	if w.TypeByName(name) != nil {
 		return "; that is a component or a resource"
 	}
-	var names []string
-	for _, t := range w.Relations() {
-		if t.Name() != "" {
-			names = append(append(names, t.Name()), t.Aliases()...)
-		}
-	}
-	return suggest.Hint(name, slices.Values(names))
+	return nearestType(name, w.Relations(), (*core.Type).IsRelation)
 }

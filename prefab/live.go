@@ -42,6 +42,7 @@ type updater struct {
 	steps   []step
 	links   []linkChange
 	gone    []core.ID // These children's lines have gone, and their parent may be another now.
+	doomed  []core.ID // These are destroyed for that.
 }
 
 // A lineMatch says where the lines of an old roster are in the present version of its prefab.
@@ -110,6 +111,7 @@ func (l *Library) plan(w *registry.World, ids []core.ID) *updater {
 			u.match(o.Children)
 		}
 	}
+	u.doomed = u.findDoomed()
 	return u
 }
 
@@ -181,7 +183,7 @@ func (u *updater) apply(s step) {
 			u.deltas[key] = d
 		}
 	}
-	o.Given, o.Kept = to, d.apply(registry.Entity(s.id), o.Kept)
+	o.Given, o.Kept = to, d.apply(u.world, registry.Entity(s.id), o.Kept)
 	origin.Put(u.world, s.id, o)
 	u.noteLinks(s.id, from.Links, to.Links)
 	d.removeOld(u.world, registry.Entity(s.id))

@@ -8,9 +8,9 @@ import (
 	"github.com/muster/muster/internal/origin"
 )
 
-// doomed returns the children whose lines have gone, with what their own lines made.
+// findDoomed returns the children whose lines have gone, with what their own lines made.
 // It leaves out whatever the game has given another parent.
-func (u *updater) doomed() (list []core.ID) {
+func (u *updater) findDoomed() (list []core.ID) {
 	seen := map[core.ID]bool{}
 	take := func(id core.ID) {
 		if o := origin.Of(u.world, id); !seen[id] && !o.Spare && o.Siblings != nil && o.Maker == u.world.Parent(id) {
@@ -32,7 +32,7 @@ func (u *updater) checkRoom() error {
 		return nil
 	}
 	doomed := map[core.ID]bool{}
-	for _, id := range u.doomed() {
+	for _, id := range u.doomed {
 		doomed[id] = true
 	}
 	needed := -int64(len(doomed))
@@ -45,13 +45,12 @@ func (u *updater) checkRoom() error {
 }
 
 func (u *updater) removeChildren() {
-	doomed := u.doomed()
 	for _, id := range u.gone {
 		o := origin.Of(u.world, id)
 		o.Spare = true
 		origin.Put(u.world, id, o)
 	}
-	u.world.DestroyOnly(doomed)
+	u.world.DestroyOnly(u.doomed)
 }
 
 // addChildren spawns the children whose lines are new. It fails only if a hook has taken the room.

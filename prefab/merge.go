@@ -58,7 +58,7 @@ func differences(t reflect.Type, a, b reflect.Value) (fields []literal.Field) {
 
 // apply gives e the new values and components, and returns the fields that are now
 // known to be the game's. The hooks are being withheld.
-func (d *delta) apply(e registry.Entity, kept *origin.Kept) *origin.Kept {
+func (d *delta) apply(w *core.World, e registry.Entity, kept *origin.Kept) *origin.Kept {
 	for _, ed := range d.revised {
 		if current, ok := ed.to.on(e); ok {
 			var changed bool
@@ -67,7 +67,7 @@ func (d *delta) apply(e registry.Entity, kept *origin.Kept) *origin.Kept {
 			}
 		}
 	}
-	addMissing(e, d.added)
+	addMissing(w, e, d.added)
 	return kept
 }
 
@@ -95,11 +95,10 @@ func (d *delta) removeOld(w *core.World, e registry.Entity) {
 }
 
 // addMissing gives e those of some parts that it lacks.
-func addMissing(e registry.Entity, parts []part) {
-	if len(parts) == 0 || !parts[0].core.World().Changeable(core.ID(e)) {
+func addMissing(w *core.World, e registry.Entity, parts []part) {
+	if len(parts) == 0 || !w.Changeable(core.ID(e)) {
 		return
 	}
-	w := parts[0].core.World()
 	slot := w.Slot(core.ID(e))
 	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.core.At(slot) != nil })
 	for _, p := range parts {

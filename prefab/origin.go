@@ -41,7 +41,7 @@ func (s *recipe) describe() *origin.Given {
 
 // describeFor is describe for one entity, whose refs lead where find says.
 func (s *recipe) describeFor(find func(*ref) core.ID) *origin.Given {
-	if s.refs == nil && len(s.node.links) == 0 {
+	if !s.hasRefs() {
 		return s.describe()
 	}
 	var targets []origin.Target

@@ -41,9 +41,14 @@ func typeHint(w *registry.World, name string) string {
 	if cw.TypeByName(name) != nil {
 		return "; that is a resource, or a relation, which needs a link line"
 	}
+	return nearestType(name, cw.Types(), isComponent)
+}
+
+// nearestType suggests a name or an alias of one of the types that would do.
+func nearestType(name string, types []*core.Type, wouldDo func(*core.Type) bool) string {
 	var names []string
-	for _, t := range cw.Types() {
-		if isComponent(t) && t.Name() != "" {
+	for _, t := range types {
+		if wouldDo(t) && t.Name() != "" {
 			names = append(append(names, t.Name()), t.Aliases()...)
 		}
 	}

@@ -133,7 +133,7 @@ func (placed placements) follow(i int, r *ref) core.ID {
 func (p *placer) connect(follow func(i int, r *ref) core.ID) {
 	for i, at := range p.placed {
 		s := at.recipe
-		if s.refs == nil && len(s.node.links) == 0 {
+		if !s.hasRefs() {
 			continue
 		}
 		find := func(r *ref) core.ID { return follow(i, r) }

@@ -44,6 +44,9 @@ func (s *recipe) variant() *recipe {
 // connected reports whether a spawn has refs to replace or links to make.
 func (s *recipe) connected() bool { return s.refs != nil || s.node.connected }
 
+// hasRefs reports whether the entity itself has refs to follow, in its values or its links.
+func (s *recipe) hasRefs() bool { return s.refs != nil || len(s.node.links) > 0 }
+
 // name returns the entity's Name, if it has one.
 func (s *recipe) name() (string, bool) {
 	for _, p := range s.parts {

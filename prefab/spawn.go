@@ -35,11 +35,7 @@ func (l *Library) Spawn(w *registry.World, name string, o ...Overrides) (registr
 }
 
 func (l *Library) spawn(w *registry.World, name string, o []Overrides) (registry.Entity, error) {
-	if (*core.World)(w).Shared() {
-		return registry.Entity{}, spawnError(name, core.ErrShared)
-	}
-	b := l.binding(w)
-	s, err := b.find(l, name)
+	b, s, err := l.lookUp(w, name)
 	if err != nil {
 		return registry.Entity{}, err
 	}
@@ -51,15 +47,21 @@ func (l *Library) spawn(w *registry.World, name string, o []Overrides) (registry
 	return b.spawn(l, s, o)
 }
 
+// lookUp returns the recipe of a prefab for a spawn in w.
+func (l *Library) lookUp(w *registry.World, name string) (*binding, *recipe, error) {
+	if (*core.World)(w).Shared() {
+		return nil, nil, spawnError(name, core.ErrShared)
+	}
+	b := l.binding(w)
+	s, err := b.find(l, name)
+	return b, s, err
+}
+
 // SpawnWith is Spawn with values from Go, and nothing to parse. The root becomes
 // the last child of parent, unless that is zero. The parent and the values are in
 // place before the first OnAdd hook runs. A dead parent gives [registry.ErrDead].
 func (l *Library) SpawnWith(w *registry.World, name string, parent registry.Entity, changes ...Change) (registry.Entity, error) {
-	if (*core.World)(w).Shared() {
-		return registry.Entity{}, spawnError(name, core.ErrShared)
-	}
-	b := l.binding(w)
-	s, err := b.find(l, name)
+	b, s, err := l.lookUp(w, name)
 	if err != nil {
 		return registry.Entity{}, err
 	}
@@ -209,16 +211,10 @@ func (b *binding) isSingle(s *recipe) bool { return s.node.entities == 1 && !b.l
 
 func (b *binding) spawn(l *Library, s *recipe, o []Overrides) (registry.Entity, error) {
 	variant, err := b.vary(l, s, o)
-	if err == nil {
-		err = b.fit(s, 1)
-	}
 	if err != nil {
 		return registry.Entity{}, err
 	}
-	defer b.world.DropUnannounced()
-	root := b.placeTree(s, variant, core.ID{}, nil)
-	b.world.Announce()
-	return registry.Entity(root), nil
+	return b.spawnTree(s, variant, core.ID{}, nil)
 }
 
 func (b *binding) spawnWith(s *recipe, parent core.ID, changes []Change) (registry.Entity, error) {
@@ -227,11 +223,16 @@ func (b *binding) spawnWith(s *recipe, parent core.ID, changes []Change) (regist
 	if parent != (core.ID{}) && !b.world.Changeable(parent) {
 		return registry.Entity{}, spawnError(s.node.Name.Text, fmt.Errorf("parent %v: %w", parent, registry.ErrDead))
 	}
+	return b.spawnTree(s, s, parent, list)
+}
+
+// spawnTree places one tree, if it fits, and runs its hooks.
+func (b *binding) spawnTree(s, variant *recipe, parent core.ID, list []changed) (registry.Entity, error) {
 	if err := b.fit(s, 1); err != nil {
 		return registry.Entity{}, err
 	}
 	defer b.world.DropUnannounced()
-	root := b.placeTree(s, s, parent, list)
+	root := b.placeTree(s, variant, parent, list)
 	b.world.Announce()
 	return registry.Entity(root), nil
 }

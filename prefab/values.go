@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/prefabfile"
@@ -30,17 +31,16 @@ func (v valueReader) set(p *part, field literal.Field, value prefabfile.Token) {
 	if v.left != nil {
 		*v.left -= r.Spent
 	}
-	label := p.label(field) + ": "
 	switch {
 	case err != nil && err.PastLimit && v.left != nil:
 		v.problems.Errorf(value.Offset+err.Offset, "%v", errListLimit)
 		return
 	case err != nil:
-		v.problems.Add(prefabfile.Problem{Offset: value.Offset + err.Offset, Msg: label + err.Msg, Err: err.Err})
+		v.problems.Add(prefabfile.Problem{Offset: value.Offset + err.Offset, Msg: p.label(field) + ": " + err.Msg, Err: err.Err})
 		return
 	}
 	for _, w := range r.Warnings {
-		v.problems.Add(prefabfile.Problem{Offset: value.Offset + w.Offset, Msg: label + w.Msg, Warning: true, Harmless: w.Harmless})
+		v.problems.Add(prefabfile.Problem{Offset: value.Offset + w.Offset, Msg: p.label(field) + ": " + w.Msg, Warning: true, Harmless: w.Harmless})
 	}
 	if v.in != nil && field.Type.Kind() == reflect.String {
 		v.warnOfRunOn(p, value)
@@ -52,12 +52,15 @@ func (v valueReader) set(p *part, field literal.Field, value prefabfile.Token) {
 }
 
 // runOn matches what may be a further parameter at the end of some text.
-var runOn = regexp.MustCompile(`[,/\s]\+?([\pL_][\pL\d_.]*)=`)
+var runOn = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[,/\s]\+?([\pL_][\pL\d_.]*)=`) })
 
 // warnOfRunOn reports unquoted text that has swallowed the next field or override.
 func (v valueReader) warnOfRunOn(p *part, value prefabfile.Token) {
-	at := runOn.FindStringSubmatchIndex(value.Text)
-	if at == nil || literal.QuoteLen(value.Text) != 0 {
+	if !strings.Contains(value.Text, "=") || literal.QuoteLen(value.Text) != 0 {
+		return
+	}
+	at := runOn().FindStringSubmatchIndex(value.Text)
+	if at == nil {
 		return
 	}
 	key := value.Text[at[2]:at[3]]

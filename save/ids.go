@@ -19,9 +19,9 @@ func (l *loader) chooseIDs(op string, all bool) {
 		changing = slices.DeleteFunc(slices.Clone(saved), func(id core.ID) bool { return l.w.Slot(id) == 0 })
 	}
 	fresh := l.w.FreshIDs(op, l.file.Checksum, len(changing))
-	l.renamed = make(map[core.ID]core.ID, len(changing))
+	l.renamed = make(map[registry.Entity]registry.Entity, len(changing))
 	for i, id := range changing {
-		l.renamed[id] = fresh.At(i)
+		l.renamed[registry.Entity(id)] = registry.Entity(fresh.At(i))
 	}
 	if l.ids = []entity.Run{fresh}; len(changing) < len(saved) {
 		l.ids = nil
@@ -33,18 +33,22 @@ func (l *loader) chooseIDs(op string, all bool) {
 
 // follow returns the entity that a saved reference stands for.
 func (l *loader) follow(id core.ID) core.ID {
-	if fresh, ok := l.renamed[id]; ok {
-		return fresh
+	if fresh, ok := l.renamed[registry.Entity(id)]; ok {
+		return core.ID(fresh)
 	}
 	return id
 }
 
+// describe ends the load, and hands over the map of renamed entities with the others added.
 func (l *loader) describe() Copy {
 	isChild := make([]bool, l.file.Len)
 	for child := range l.file.Parents.Pairs() {
 		isChild[child] = true
 	}
-	c := Copy{IDs: make(map[registry.Entity]registry.Entity, l.file.Len), Entities: make([]registry.Entity, l.file.Len)}
+	c := Copy{IDs: l.renamed, Entities: make([]registry.Entity, l.file.Len)}
+	if c.IDs == nil {
+		c.IDs = make(map[registry.Entity]registry.Entity, l.file.Len)
+	}
 	for i, id := range l.file.AllIDs() {
 		e := registry.Entity(l.follow(id))
 		if c.IDs[registry.Entity(id)], c.Entities[i] = e, e; !isChild[i] {

@@ -11,6 +11,7 @@ import (
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/entity"
 	"github.com/muster/muster/internal/suggest"
+	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save/internal/savecodec"
 	"github.com/muster/muster/save/internal/savefile"
 )
@@ -23,7 +24,7 @@ type loader struct {
 	file *savefile.File
 	ids  []entity.Run
 	// renamed has the new id of each saved entity that gets one.
-	renamed map[core.ID]core.ID
+	renamed map[registry.Entity]registry.Entity
 
 	bindings []*binding // by place in the file
 	bound    map[*core.Type]string

@@ -2,7 +2,6 @@ package save
 
 import (
 	"reflect"
-	"sync"
 
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save/internal/savecodec"
@@ -64,8 +63,6 @@ type savedLine struct {
 	Prefab, Name string
 	Overrides    uint64
 }
-
-var originsCodec = sync.OnceValue(func() *savecodec.Type { return mustDescribe[savedOrigins]() })
 
 func mustDescribe[T any]() *savecodec.Type {
 	codec, err := savecodec.For(reflect.TypeFor[T]())

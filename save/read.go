@@ -84,24 +84,26 @@ func read(op string, in io.Reader, w *registry.World, fresh bool, opts []Option)
 // enter changes the World. Only the function of a retired type can fail, so only
 // for those is there a snapshot to go back to.
 func (l *loader) enter() (err error) {
-	var before *core.Snapshot
-	if len(l.retired) > 0 {
-		before = new(core.Snapshot)
-		l.w.Snapshot(before)
-		defer func() {
-			if before != nil {
-				err = errors.Join(err, l.w.Restore(before))
-			}
-		}()
+	if len(l.retired) == 0 {
+		l.change()
+		return nil
 	}
+	before, done := new(core.Snapshot), false
+	l.w.Snapshot(before)
+	defer func() {
+		if !done { // A function has failed or panicked.
+			err = errors.Join(err, l.w.Restore(before))
+		}
+	}()
+	l.change()
+	l.w.Withhold(func() { err = l.handOverRetired() })
+	done = err == nil
+	return err
+}
+
+func (l *loader) change() {
 	if l.replace {
 		l.clear()
 	}
-	if l.place(); before != nil {
-		l.w.Withhold(func() { err = l.handOverRetired() })
-	}
-	if err == nil {
-		before = nil
-	}
-	return err
+	l.place()
 }

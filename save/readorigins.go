@@ -34,7 +34,7 @@ func (l *loader) readOrigins() error {
 	}
 	d := savecodec.Decoder{Warn: func(_, _ string) {}}
 	var values savecodec.Values
-	err := d.Match(section.Layout, originsCodec())
+	err := d.Match(section.Layout, mustDescribe[savedOrigins]())
 	if err == nil {
 		values, _, err = d.Decode(savefile.Column{Layout: section.Layout, N: 1, Data: section.Data}, reflect.Value{})
 	}
@@ -163,7 +163,7 @@ func (l *loader) placeOrigins(slots []uint32) {
 	}
 	fresh, brought := map[core.ID]bool{}, map[core.ID]bool{}
 	for _, id := range l.renamed {
-		fresh[id] = true
+		fresh[core.ID(id)] = true
 	}
 	for i := 0; len(fresh) > 0 && i < len(slots); i++ {
 		brought[l.w.IDAt(slots[i])] = true

@@ -172,7 +172,7 @@ func (wr *writer) writeOrigins() error {
 	if wr.origins == nil {
 		return nil
 	}
-	wr.file.Origins(savefile.Value{Layout: originsCodec().Layout, Data: encoding(&wr.origins.saved)})
+	wr.file.Origins(savefile.Value{Layout: mustDescribe[savedOrigins]().Layout, Data: encoding(&wr.origins.saved)})
 	for _, c := range wr.origins.columns {
 		wr.file.Given(wr.places[c.typ], len(c.values.byEncoding))
 		_ = wr.file.Column(c.codec.Layout, func() error { wr.file.Borrow(c.data); return nil })

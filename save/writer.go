@@ -52,7 +52,7 @@ func (wr *writer) writeTypes() error {
 	}
 	var further []*savefile.Layout
 	if wr.origins != nil {
-		further = append(further, originsCodec().Layout)
+		further = append(further, mustDescribe[savedOrigins]().Layout)
 		for _, c := range wr.origins.columns {
 			valued[c.typ] = true
 		}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/entity"
 	"github.com/muster/muster/registry"
 )
 
@@ -39,19 +40,11 @@ func (f *Frame) streamFor(e registry.Entity) Random { return f.stream(core.ID(e)
 func (f *Frame) stream(hi, lo uint64) (r Random) {
 	base := f.seed
 	if f.system != nil {
-		base = mix(base) ^ f.system.salt
+		base = entity.Mix(base) ^ f.system.salt
 	}
-	base = mix(mix(mix(base)^f.Tick) ^ hi)
-	r.source.Seed(base, mix(base^lo))
+	base = entity.Mix(entity.Mix(entity.Mix(base)^f.Tick) ^ hi)
+	r.source.Seed(base, entity.Mix(base^lo))
 	return r
-}
-
-// mix is the step of the generator SplitMix64. It is one to one.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
 }
 
 func saltOf(name string) uint64 {

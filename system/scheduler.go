@@ -78,7 +78,7 @@ func NewScheduler(w *registry.World, opts ...Option) *Scheduler {
 	}
 	s.updater = s.newSystem(Spec{Name: "OnUpdate", Phase: Lifecycle, Run: s.runOnUpdate})
 	s.updater.active = true
-	s.ticks.start(w)
+	s.ticks.start()
 	return s
 }
 

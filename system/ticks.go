@@ -11,8 +11,7 @@ type ticks struct {
 	frames  frames
 	updates uint64 // This counts the updates, paused or not.
 
-	seeded bool
-	world  *registry.World // If seeded, it has the true timeline and frames, as resources.
+	world *registry.World // It is nil without WithSeed, and otherwise has the true timeline and frames, as resources.
 }
 
 // A timeline is what a simulation's random streams follow from.
@@ -29,12 +28,11 @@ type frames struct{ Count uint64 }
 // seed and the ticks in resources of the World, so that a save holds them and a
 // loaded game goes on with the same streams.
 func WithSeed(seed uint64) Option {
-	return func(s *Scheduler) { s.ticks.Seed, s.ticks.seeded = seed, true }
+	return func(s *Scheduler) { s.ticks.Seed, s.ticks.world = seed, s.world }
 }
 
-func (t *ticks) start(w *registry.World) {
-	if t.seeded {
-		t.world = w
+func (t *ticks) start() {
+	if w := t.world; w != nil {
 		keep(w, "muster.Timeline", t.timeline, core.SaveRules{Lasting: true})
 		keep(w, "muster.Frames", t.frames, core.SaveRules{Lasting: true, Unhashed: true})
 	}
@@ -50,7 +48,7 @@ func keep[T any](w *registry.World, name string, first T, rules core.SaveRules) 
 
 // sync takes the counts from the World, where a load or a Restore may have changed them.
 func (t *ticks) sync() {
-	if !t.seeded {
+	if t.world == nil {
 		return
 	}
 	if kept := registry.Resource[timeline](t.world); kept != nil {
@@ -64,7 +62,7 @@ func (t *ticks) sync() {
 // next begins a further tick of the timeline, and returns it.
 func (t *ticks) next() uint64 {
 	t.sync()
-	if t.Tick++; t.seeded {
+	if t.Tick++; t.world != nil {
 		registry.SetResource(t.world, t.timeline)
 	}
 	return t.Tick
@@ -79,7 +77,7 @@ func (t *ticks) beginUpdate(paused, stepped bool) uint64 {
 	case !stepped:
 		return t.next()
 	case !paused:
-		if t.frames.Count++; t.seeded {
+		if t.frames.Count++; t.world != nil {
 			registry.SetResource(t.world, t.frames)
 		}
 	}

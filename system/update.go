@@ -120,10 +120,8 @@ func (s *Scheduler) prepare() error {
 	if err := s.refreshIndexes(); err != nil {
 		return err
 	}
-	if len(s.machines) > 0 {
-		if err := s.changeStates(false); err != nil {
-			return err
-		}
+	if err := s.changeStates(false); err != nil {
+		return err
 	}
 	if s.replan {
 		if err := s.roster.unknownNames(); err != nil {

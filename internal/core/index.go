@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/muster/muster/internal/container"
@@ -86,24 +87,17 @@ func (x *Index) recycle() {
 func (x *Index) updateAll(slots []uint32) (failure any) {
 	for _, slot := range slots {
 		if x.typ.w.IDAt(slot) != (ID{}) && x.typ.has(slot) {
-			failure = firstOf(failure, x.update(slot))
+			failure = cmp.Or(failure, x.update(slot))
 		}
 	}
 	return failure
-}
-
-func firstOf(failure, next any) any {
-	if failure != nil {
-		return failure
-	}
-	return next
 }
 
 // fill files every entity that has the type, in order of iteration.
 func (x *Index) fill() (failure any) {
 	var c Cursor
 	for c.Open(x.typ.holders()); c.Next(); {
-		failure = firstOf(failure, x.updateAll(c.Slots()))
+		failure = cmp.Or(failure, x.updateAll(c.Slots()))
 	}
 	return failure
 }
@@ -115,7 +109,7 @@ func (x *Index) compare(blocks *Blocks) (failure any) {
 	}
 	defer blocks.Release()
 	failure = x.updateAll(x.rewritten)
-	failure = firstOf(failure, x.updateAll(x.shadow.Compare(blocks.Of(x.typ))))
+	failure = cmp.Or(failure, x.updateAll(x.shadow.Compare(blocks.Of(x.typ))))
 	x.shadow.Commit()
 	for _, slot := range x.rewritten {
 		*x.listed.At(slot) = false

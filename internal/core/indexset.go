@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/muster/muster/internal/container"
@@ -56,7 +57,7 @@ func repanic(failure any) {
 // returns the value of any panic.
 func (t *Type) reindex(slot uint32) (failure any) {
 	for _, x := range t.indexes {
-		failure = firstOf(failure, x.update(slot))
+		failure = cmp.Or(failure, x.update(slot))
 	}
 	return failure
 }
@@ -67,7 +68,7 @@ func (s *indexSet) noteWrite(t *Type, slot uint32) { s.written = append(s.writte
 func (s *indexSet) catchUp() (failure any) {
 	for _, w := range s.written {
 		for _, x := range w.typ.indexes {
-			failure = firstOf(failure, x.updateAll([]uint32{w.slot}))
+			failure = cmp.Or(failure, x.updateAll([]uint32{w.slot}))
 		}
 	}
 	s.written = s.written[:0]
@@ -83,7 +84,7 @@ func (w *World) RefreshIndexes() {
 	var failure any
 	for _, x := range w.indexes.all {
 		if c := x.typ.changes; c != nil && c.compared {
-			failure = firstOf(failure, x.compare(&w.indexes.blocks))
+			failure = cmp.Or(failure, x.compare(&w.indexes.blocks))
 		}
 	}
 	w.indexes.recycle()
@@ -153,7 +154,7 @@ func (s *indexSet) Restore(_ *World, from any) {
 func (s *indexSet) unshare(*World) {
 	var failure any
 	for _, x := range s.unbuilt {
-		failure = firstOf(failure, x.fill())
+		failure = cmp.Or(failure, x.fill())
 	}
 	s.unbuilt = nil
 	repanic(failure)

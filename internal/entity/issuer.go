@@ -25,12 +25,15 @@ func scramble(x uint64) uint64 {
 	return x ^ x>>31
 }
 
+// Mix is the step of the generator SplitMix64. It is one to one.
+func Mix(x uint64) uint64 { return scramble(x + goldenRatio) }
+
 // rekeyed returns the issuer for a run of ids that follows from the seed and
 // every salt so far, and that no live entity is part of.
 func (x *Index) rekeyed(salt uint64) issuer {
 	s := x.issuer
 	for taken := true; taken; taken = x.hasKey(s.key) {
-		s.chain = scramble(s.chain+goldenRatio) ^ scramble(salt)
+		s.chain = Mix(s.chain) ^ scramble(salt)
 		s.key = scramble(s.chain)&^versionMask | version8
 	}
 	s.next = counterBase | scramble(^s.chain)>>35<<32

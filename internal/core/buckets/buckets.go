@@ -130,9 +130,6 @@ func (b *Buckets) Retired() int { return len(b.retired) }
 // Recycle lets the nodes that have left their lists be used again.
 func (b *Buckets) Recycle() { b.free, b.retired = append(b.free, b.retired...), b.retired[:0] }
 
-// Clear removes every slot and keeps the memory.
-func (b *Buckets) Clear() { b.CopyFrom(&Buckets{}) }
-
 // Shrink frees the memory that is not in use.
 func (b *Buckets) Shrink() {
 	var packed Buckets
