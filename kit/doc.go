@@ -11,6 +11,10 @@
 // [Install] adds them all to a scheduler. Each sees where the phases before it
 // left things, and skips entities that life.Active switches off.
 //
+// # Multiplayer
+//
+// [Replicated] lists the rules by which a server sends them to its clients.
+//
 // # Scripts
 //
 // [Script] names code for the game's own scripting engine to run.

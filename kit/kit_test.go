@@ -29,7 +29,8 @@ import (
 type v3 = mgl32.Vec3
 
 var stockNames = strings.Fields(`Transform MeshRenderer Camera Script Light RigidBody Collider Active Health Lifetime
-	Steering Route AudioSource AudioListener Clip Animator Skin Spline SplineFollower SpriteBatch CustomDraw Interpolated`)
+	Steering Route AudioSource AudioListener Clip Animator Skin Spline SplineFollower SpriteBatch CustomDraw Interpolated
+	Character Immovable TileLayer YSort DrawGroup Parallax SpriteSheet SpriteAnimator`)
 
 // A recorder is a back end that keeps where each mesh was drawn.
 type recorder map[registry.Entity]v3
@@ -101,7 +102,7 @@ func TestStockTypesArePlainData(t *testing.T) {
 			check(typ.Name(), typ.GoType())
 		}
 	}
-	for _, name := range append([]string{"Gravity", "TriggerVisits"}, stockNames...) {
+	for _, name := range append([]string{"Gravity", "TriggerVisits", "PhysicsMemory"}, stockNames...) {
 		if !slices.Contains(named, name) {
 			t.Errorf("%s has no name to be saved under", name)
 		}
@@ -169,7 +170,8 @@ func checkEnum[T enum](t *testing.T, names ...string) {
 
 func TestEnumsAsText(t *testing.T) {
 	checkEnum[physics.BodyType](t, "Static", "Kinematic", "Dynamic")
-	checkEnum[physics.Shape](t, "Box", "Sphere", "Capsule", "Plane")
+	checkEnum[physics.Shape](t, "Box", "Sphere", "Capsule", "Plane", "OrientedBox")
+	checkEnum[physics.Lock](t, "Unlocked", "XY", "XZ", "YZ")
 	checkEnum[physics.TriggerState](t, "Enter", "Stay", "Exit")
 	checkEnum[ai.Behavior](t, "Idle", "Seek", "Arrive", "Flee", "Patrol")
 }

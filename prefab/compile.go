@@ -86,7 +86,9 @@ func (c *compiler) node(name string) *node {
 		return n
 	}
 	s := c.files.byName[name]
-	if s == nil {
+	if s == nil && name == prefabfile.Blank {
+		s = blankSource()
+	} else if s == nil {
 		return nil
 	}
 	n := &node{source: s, entities: 1, building: true}
@@ -97,6 +99,10 @@ func (c *compiler) node(name string) *node {
 	n.recipe = c.bindComponents(n, &refs)
 	left := maxListBytes - n.listBytes
 	values := valueReader{problems: &n.problems, in: s, into: n.recipe, found: &refs, left: &left}
+	if n.Imported != nil {
+		n.recipe = c.bindImported(n.recipe, &n.Imported.Root, values)
+		n.recipe.pins, n.written = nil, len(n.recipe.parts)
+	}
 	if c.addChildren(n, values) && c.world != nil {
 		c.bindLinks(n, values)
 		c.resolve(n, refs)
@@ -149,12 +155,12 @@ func (c *compiler) addChildren(n *node, values valueReader) (whole bool) {
 		return false
 	}
 	n.children = make([]*recipe, 0, len(n.Children))
-	for _, line := range n.Children {
+	for i, line := range n.Children {
 		child := c.nodes[line.Name.Text]
 		if child == nil || child.building {
 			continue
 		}
-		s := c.bindChild(child, line, values)
+		s := c.bindChild(n, i, child, values)
 		s.in, s.offset = n, int32(offset)
 		n.children, offset, n.connected = append(n.children, s), offset+child.entities, n.connected || child.connected
 		if *values.left >= 0 {

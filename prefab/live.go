@@ -179,7 +179,7 @@ func (u *updater) apply(s step) {
 	key := [2]*origin.Given{from, to}
 	d := u.deltas[key]
 	if d == nil {
-		if d = diff(from, to); to == s.to.given {
+		if d = diff(from, to, s.to.mender()); to == s.to.given {
 			u.deltas[key] = d
 		}
 	}

@@ -14,6 +14,7 @@ import (
 type delta struct {
 	added, removed []part
 	revised        []revision
+	mend           func(merged, had, old, next any) bool // It may be nil; see prefabfile.Imported.
 }
 
 // A revision is a component whose values differ between the two.
@@ -22,8 +23,8 @@ type revision struct {
 	fields   []literal.Field
 }
 
-func diff(from, to *origin.Given) *delta {
-	d := new(delta)
+func diff(from, to *origin.Given, mend func(merged, had, old, next any) bool) *delta {
+	d := &delta{mend: mend}
 	find := func(g *origin.Given, t *core.Type) int {
 		return slices.IndexFunc(g.Values, func(v origin.Value) bool { return v.Type == t })
 	}
@@ -60,11 +61,15 @@ func differences(t reflect.Type, a, b reflect.Value) (fields []literal.Field) {
 // known to be the game's. The hooks are being withheld.
 func (d *delta) apply(w *core.World, e registry.Entity, kept *origin.Kept) *origin.Kept {
 	for _, ed := range d.revised {
-		if current, ok := ed.to.on(e); ok {
-			var changed bool
-			if current, changed, kept = ed.merged(current, kept); changed {
-				current.store(e)
-			}
+		had, ok := ed.to.on(e)
+		if !ok {
+			continue
+		}
+		var merged part
+		var changed bool
+		merged, changed, kept = ed.merged(had, kept)
+		if d.mend != nil && d.mend(merged.pointer(), had.pointer(), ed.from.pointer(), ed.to.pointer()) || changed {
+			merged.store(e)
 		}
 	}
 	addMissing(w, e, d.added)

@@ -107,6 +107,9 @@ func (c *compiler) rosterOf(n *node) *origin.Roster {
 				_, _ = overrides.Write([]byte(strconv.Quote(param.Text)))
 			}
 			name, _ := child.name()
+			if owner.Imported != nil {
+				name = owner.Imported.Children[i].Key
+			}
 			n.roster.Lines[owner.inherited+i] = origin.Line{Prefab: child.node.Name.Text, Name: name, Overrides: overrides.Sum64()}
 		}
 	}

@@ -135,12 +135,16 @@ func (o *overrider) override(f fieldOf, key, value prefabfile.Token) {
 	o.set(p, f.Field, value)
 }
 
-// bindChild returns the child prefab's entity with a line's overrides.
-func (c *compiler) bindChild(child *node, line prefabfile.Line, values valueReader) *recipe {
+// bindChild returns the child prefab's entity with the overrides of n's i'th line.
+func (c *compiler) bindChild(n *node, i int, child *node, values valueReader) *recipe {
+	values.climb = 1
+	if n.Imported != nil {
+		return c.bindImported(child.recipe, &n.Imported.Children[i], values)
+	}
+	line := n.Children[i]
 	if c.world == nil || line.List.Text == "" {
 		return child.recipe.variant()
 	}
-	values.climb = 1
 	o := newOverrider(c.world, child.recipe, values)
 	for t := range line.Params {
 		for skipping := false; t.Text != "" && !o.stopped(); {

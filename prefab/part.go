@@ -100,6 +100,8 @@ func (p part) detached() part {
 	return p
 }
 
+func (p part) pointer() any { return p.value.Addr().Interface() }
+
 func (p part) address() core.Pointer { return p.value.Addr().UnsafePointer() }
 
 // store gives e the value as registry.Set would, hooks included.

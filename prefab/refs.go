@@ -94,6 +94,11 @@ func (n *node) indexNames() {
 			n.byName[name] = n.inherited + i
 		}
 	}
+	if n.Imported != nil && len(n.children) == len(n.Imported.Children) {
+		for i, child := range n.Imported.Children {
+			n.byName[child.Key] = i
+		}
+	}
 }
 
 // child returns the child of a line, inherited ones counted.

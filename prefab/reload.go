@@ -29,8 +29,12 @@ func (l *Library) Reload(files map[string][]byte, worlds ...*registry.World) (ch
 		}
 	}
 	rep.errs = nil // admit reports those of every refused file, old and new
-	changed = l.admit(changes, worlds, &rep)
-	l.log(&rep)
+	return l.reload(changes, worlds, &rep)
+}
+
+func (l *Library) reload(changes map[string]*source, worlds []*registry.World, rep *report) (changed []string, err error) {
+	changed = l.admit(changes, worlds, rep)
+	l.log(rep)
 	if l.live {
 		for _, w := range worlds {
 			rep.fail(l.updateInstances(w))
@@ -46,7 +50,7 @@ func (l *Library) admit(fresh map[string]*source, worlds []*registry.World, rep 
 	maps.Copy(l.refused, fresh)
 	maps.DeleteFunc(l.refused, func(filename string, s *source) bool {
 		old := l.files.byFile[filename]
-		return s == old || s != nil && old != nil && len(s.syntax) == 0 && s.Text == old.Text
+		return s == old || s != nil && old != nil && len(s.syntax) == 0 && s.Imported == nil && s.Text == old.Text
 	})
 	changes := map[string]*source{}
 	for _, filename := range slices.Sorted(maps.Keys(l.refused)) {

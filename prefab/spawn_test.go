@@ -239,7 +239,7 @@ func TestSpawnAllocatesNothing(t *testing.T) {
 				_ = p.SpawnN(500, func(int, registry.Entity) {})
 				_ = p.SpawnN(500, nil)
 			}
-			if n := testing.AllocsPerRun(1, spawn); n != 0 || g.w.Len() < 2000 {
+			if n := testing.AllocsPerRun(4, spawn); n != 0 || g.w.Len() < 2000 {
 				g.Errorf("%s: %v allocations", name, n)
 			}
 		}

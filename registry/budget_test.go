@@ -38,8 +38,10 @@ func TestPastTheBudget(t *testing.T) {
 func TestReservedRoomNeedsNoAllocation(t *testing.T) {
 	storages(t, func(t *testing.T, storage ...registry.TypeOption) {
 		// AllocsPerRun warms up with one call, so each call gets a World of its own.
+		// It counts the whole process, and a mean of several is not upset by the runtime's own.
+		const runs = 4
 		var fills []func()
-		for range 2 {
+		for range 1 + runs {
 			w := registry.NewWorld(registry.WithCapacity(5000))
 			register[health](t, w, "health", storage...)
 			units, list := registry.NewBundle[unit](w), make([]registry.Entity, 5000)
@@ -54,7 +56,7 @@ func TestReservedRoomNeedsNoAllocation(t *testing.T) {
 				}
 			})
 		}
-		equal(t, "allocations", testing.AllocsPerRun(1, func() {
+		equal(t, "allocations", testing.AllocsPerRun(runs, func() {
 			fills[0]()
 			fills = fills[1:]
 		}), 0)

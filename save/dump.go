@@ -7,8 +7,8 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/save/internal/savedump"
-	"github.com/muster/muster/save/internal/savefile"
 )
 
 // Dump reads a save and writes it to out as JSON, with one line for each value.

@@ -3,7 +3,7 @@ package save
 import (
 	"errors"
 
-	"github.com/muster/muster/save/internal/savefile"
+	"github.com/muster/muster/internal/savefile"
 )
 
 // The causes that errors wrap, beside those of package registry. Test for them

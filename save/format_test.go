@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save"
-	"github.com/muster/muster/save/internal/savefile"
 )
 
 func fixtureTypes(sparse int) *registry.World {

@@ -6,10 +6,10 @@ import (
 	"io"
 	"testing"
 
+	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save"
 	"github.com/muster/muster/save/internal/savedump"
-	"github.com/muster/muster/save/internal/savefile"
 )
 
 func body(file []byte) []byte { return file[24 : len(file)-8] }

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/savecodec"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savecodec"
 )
 
 // Hash returns a digest of what [Write] would save of w: ids, components,

@@ -10,10 +10,10 @@ import (
 	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/entity"
+	"github.com/muster/muster/internal/savecodec"
+	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/internal/suggest"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savecodec"
-	"github.com/muster/muster/save/internal/savefile"
 )
 
 // A loader works in two halves. This file has the first, which runs the user's

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/savecodec"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savecodec"
 )
 
 // A history is one type's migrations, by the version that they start from.

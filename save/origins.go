@@ -3,8 +3,8 @@ package save
 import (
 	"reflect"
 
+	"github.com/muster/muster/internal/savecodec"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savecodec"
 )
 
 // These types are the value of a save's Origins section, so the names of their fields

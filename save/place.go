@@ -1,11 +1,12 @@
 package save
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/muster/muster/archetype"
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/save/internal/savefile"
+	"github.com/muster/muster/internal/savefile"
 )
 
 // findTables works out the table of each group. If a type that was saved from a
@@ -69,7 +70,7 @@ func (l *loader) clear() {
 
 // place puts the save into the World. It cannot fail, and leaves the hooks to Announce.
 func (l *loader) place() {
-	w, f := l.w, l.file
+	w, f, running := l.w, l.file, l.w.Len() > 0
 	slots := w.AdoptAll(l.ids, f.Len, f.Checksum)
 	slotsOf := func(numbers savefile.Numbers) []uint32 {
 		list := make([]uint32, numbers.Len())
@@ -120,7 +121,13 @@ func (l *loader) place() {
 		l.placeLinks(c, slotsOf(f.Relations[i].Pairs))
 	}
 	for _, c := range l.resources {
-		if c.typ != nil {
+		switch {
+		case c.typ == nil:
+		case running && c.typ.Saving.Merge != nil:
+			loaded := reflect.New(c.typ.GoType()).UnsafePointer()
+			c.values.Store(loaded, 0, 1)
+			c.typ.Saving.Merge(c.typ.PutResource(), loaded)
+		default:
 			c.values.Store(c.typ.PutResource(), 0, 1)
 		}
 	}

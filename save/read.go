@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savefile"
 )
 
 // Read adds a save to w, which may be empty or running, and may be inside a loop.

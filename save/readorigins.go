@@ -8,8 +8,8 @@ import (
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/origin"
-	"github.com/muster/muster/save/internal/savecodec"
-	"github.com/muster/muster/save/internal/savefile"
+	"github.com/muster/muster/internal/savecodec"
+	"github.com/muster/muster/internal/savefile"
 )
 
 // A loadedOrigin is the origin of the entity with some number.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/savecodec"
+	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savecodec"
-	"github.com/muster/muster/save/internal/savefile"
 )
 
 // A retirement is a type that old saves have, and the game no longer registers.

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/savecodec"
 	"github.com/muster/muster/internal/typeinfo"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savecodec"
 )
 
 // traits is what a World's types have been given by this package.

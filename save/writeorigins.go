@@ -6,9 +6,9 @@ import (
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/origin"
+	"github.com/muster/muster/internal/savecodec"
+	"github.com/muster/muster/internal/savefile"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/save/internal/savecodec"
-	"github.com/muster/muster/save/internal/savefile"
 )
 
 // An originWriter numbers the parts of some entities' origins as they first appear.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/save/internal/savecodec"
-	"github.com/muster/muster/save/internal/savefile"
+	"github.com/muster/muster/internal/savecodec"
+	"github.com/muster/muster/internal/savefile"
 )
 
 // A writer turns contents into the sections of a file.

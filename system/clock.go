@@ -11,9 +11,11 @@ type clock struct {
 	step      time.Duration // 0 if there is no fixed step
 	maxSteps  int
 	remainder time.Duration // game time not yet simulated; less than step
+	delta     time.Duration // game time of the latest Update
 	scale     float64
 	paused    bool
-	singles   int // single steps asked for and not yet taken
+	singles   int           // single steps asked for and not yet taken
+	realDelta time.Duration // the real time of the latest Update
 }
 
 // A beat is the time that one pass over a phase covers.
@@ -41,7 +43,7 @@ func (c *clock) advance(elapsed time.Duration, held bool) (b beat, steps int) {
 		steps = int(min(total/uint64(c.step), uint64(c.maxSteps)))
 		c.remainder = time.Duration(total % uint64(c.step))
 	}
-	b.alpha = c.alpha()
+	b.alpha, c.delta = c.alpha(), b.game
 	return b, steps
 }
 
@@ -84,9 +86,40 @@ func (t *timer) advance(d, period time.Duration) (elapsed time.Duration, due boo
 // IsFixed reports whether p runs at a fixed step.
 func (s *Scheduler) IsFixed(p Phase) bool { return p.valid() && s.fixed[p] }
 
+// Delta returns the game time that one run of a phase covers: the step if the phase is
+// fixed, and otherwise that of the running or latest Update.
+func (s *Scheduler) Delta(p Phase) time.Duration {
+	if s.IsFixed(p) {
+		return s.clock.step
+	}
+	return s.clock.delta
+}
+
 // Alpha returns [Frame.Alpha] as the phases that are not fixed last saw it, for
 // an engine that draws between updates. It is 1 when there is no fixed step.
 func (s *Scheduler) Alpha() float32 { return s.clock.alpha() }
+
+// Remainder returns the game time that has passed but that no fixed step has covered yet.
+// A save does not hold it, so a game that must resume frame for frame keeps it in a
+// resource, and calls [Scheduler.SetRemainder] after a load.
+func (s *Scheduler) Remainder() time.Duration { return s.clock.remainder }
+
+// SetRemainder sets what [Scheduler.Remainder] returns. It is an error unless d is zero,
+// or above zero and less than the fixed step.
+func (s *Scheduler) SetRemainder(d time.Duration) error {
+	if err := s.alone(); err != nil {
+		return fmt.Errorf("system: SetRemainder: %w", err)
+	}
+	if d != 0 && (d < 0 || d >= s.clock.step) {
+		return fmt.Errorf("system: SetRemainder: %v is not a part of the fixed step, which is %v", d, s.clock.step)
+	}
+	s.clock.remainder = d
+	return nil
+}
+
+// RealDelta returns the real time that the running Update was given, or else the
+// latest one. It is for [Scheduler.AfterUpdate] functions, which have no Frame.
+func (s *Scheduler) RealDelta() time.Duration { return s.clock.realDelta }
 
 // SetPaused stops or resumes game time, from the next Update on. While paused,
 // Update runs only systems with RealTime and, with a Delta of zero, those of

@@ -1,6 +1,7 @@
 package system_test
 
 import (
+	"errors"
 	"math"
 	"strings"
 	"testing"
@@ -175,4 +176,26 @@ func TestEveryAndIf(t *testing.T) {
 	g.ok(g.SetEnabled("s", true))
 	run(10 * ms)
 	equal(t, *seen, []time.Duration{12 * ms, 8 * ms, time.Hour, 10 * ms, 10 * ms})
+}
+
+func TestElapsedIsRealTime(t *testing.T) {
+	g := newGame(t, system.WithFixedStep(8*ms))
+	var seen time.Duration
+	g.AfterUpdate(func() { seen = g.RealDelta() })
+	g.SetPaused(true)
+	if g.expect(3*ms, ""); seen != 3*ms || g.RealDelta() != 3*ms {
+		t.Errorf("RealDelta is %v at the end of the Update, and %v after it", seen, g.RealDelta())
+	}
+}
+
+func TestARemainderCarriesOverToAnotherScheduler(t *testing.T) {
+	first, second := newGame(t, system.WithFixedStep(8*ms)), newGame(t, system.WithFixedStep(8*ms))
+	if err := errors.Join(first.Update(14*ms), second.SetRemainder(first.Remainder()), second.Update(4*ms)); err != nil {
+		t.Fatal(err)
+	}
+	for _, bad := range []time.Duration{-1, 8 * ms} {
+		if err := second.SetRemainder(bad); err == nil || second.Alpha() != 0.25 {
+			t.Errorf("a remainder of %v gives %v, and leaves an Alpha of %v", bad, err, second.Alpha())
+		}
+	}
 }

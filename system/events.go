@@ -135,6 +135,9 @@ func (q *Events[T]) dropStale() {
 func (q *Events[T]) SendTo(e registry.Entity, v T) {
 	q.mustBeAlone("SendTo")
 	last := q.subscribers.serial
+	if len(q.subscribers.list) == 0 { // Looking e up would be most of the cost.
+		return
+	}
 	for cb := q.subscribers.bySlot.Get(q.owner.core.Slot(core.ID(e))).first; cb != nil && cb.serial <= last; cb = cb.next {
 		if cb.live {
 			cb.f(e, v)

@@ -42,6 +42,8 @@ type Scheduler struct {
 	inbox    inbox
 	timings  timingBoard
 	machines []machine // They are in the order made.
+	// These are the machines with ChangeEachStep.
+	stepMachines []machine
 
 	updating  bool // inside Update
 	inSystems bool // inside Update, and not yet at the AfterUpdate functions

@@ -47,7 +47,8 @@ type ownedBy[S comparable] struct{ State S }
 
 // A machine is a States of any type.
 type machine interface {
-	begin(midFrame bool)
+	begin()
+	changesEachStep() bool
 	change() error
 	pausing() bool
 }
@@ -155,6 +156,7 @@ func (m *States[S]) PauseIn(states ...S) {
 func (m *States[S]) ChangeEachStep() {
 	m.mustBeAlone("ChangeEachStep")
 	m.eachStep = true
+	m.owner.stepMachines = slices.DeleteFunc(slices.Clone(m.owner.machines), func(other machine) bool { return !other.changesEachStep() })
 }
 
 // Own has e destroyed, with its descendants, when the game next leaves a state.
@@ -173,11 +175,10 @@ func (m *States[S]) Disown(e registry.Entity) {
 
 func (m *States[S]) pausing() bool { return slices.Contains(m.pauses, m.Current()) }
 
+func (m *States[S]) changesEachStep() bool { return m.eachStep }
+
 // begin notes the change that waits, so that a later Set belongs to the next Update.
-func (m *States[S]) begin(midFrame bool) {
-	if m.changing = false; midFrame && !m.eachStep {
-		return
-	}
+func (m *States[S]) begin() {
 	r := m.record()
 	m.changing, m.from, m.to = r.Next != r.Current, r.Current, r.Next
 	m.serial++
@@ -245,10 +246,9 @@ func (s *Scheduler) runTransition(sys *system) error {
 	return err
 }
 
-func (s *Scheduler) changeStates(midFrame bool) (err error) {
-	machines := s.machines
+func changeStates(machines []machine) (err error) {
 	for _, m := range machines {
-		m.begin(midFrame)
+		m.begin()
 	}
 	for _, m := range machines {
 		err = errors.Join(err, m.change())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save"
@@ -256,4 +257,23 @@ func TestAStateCanChangeBetweenSteps(t *testing.T) {
 	})})
 	g.expect(3*ms, "+title title0 -title +play play0 play0")
 	g.expect(3*ms, "play1 -play +over")
+}
+
+func TestStatesMadeInAStepAreEnteredByTheNextUpdate(t *testing.T) {
+	s := system.NewScheduler(registry.NewWorld(), system.WithFixedStep(time.Millisecond))
+	entries := 0
+	err := s.Add(system.Spec{Name: "make", Phase: system.Physics, Run: func(f *system.Frame) error {
+		if f.Tick == 1 {
+			system.NewStates(s, "first").OnEnter("first", func(*system.Frame) error { entries++; return nil })
+		}
+		return nil
+	}})
+	for want := range 2 {
+		if err = errors.Join(err, s.Update(3*time.Millisecond)); err != nil || entries != want {
+			t.Fatalf("Update %d: %d entries, %v", want+1, entries, err)
+		}
+	}
+	if step, frame := s.Delta(system.Physics), s.Delta(system.AI); step != time.Millisecond || frame != 3*time.Millisecond {
+		t.Errorf("Physics covers %v, and AI %v", step, frame)
+	}
 }

@@ -41,7 +41,7 @@ func (s *Scheduler) Update(elapsed time.Duration) error {
 	case s.alone() != nil:
 		return fmt.Errorf("system: Update: %w", s.alone())
 	}
-	s.updating = true
+	s.updating, s.clock.realDelta = true, elapsed
 	defer func() { s.updating = false }()
 	start := now()
 	err := s.runPosted()
@@ -120,7 +120,7 @@ func (s *Scheduler) prepare() error {
 	if err := s.refreshIndexes(); err != nil {
 		return err
 	}
-	if err := s.changeStates(false); err != nil {
+	if err := changeStates(s.machines); err != nil {
 		return err
 	}
 	if s.replan {
@@ -172,7 +172,7 @@ func (s *Scheduler) runStep(step beat) error {
 			}
 		}
 	}
-	return s.changeStates(true)
+	return changeStates(s.stepMachines)
 }
 
 func (s *Scheduler) runPhase(p *plan, b beat) (err error) {

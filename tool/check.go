@@ -6,15 +6,15 @@ import (
 )
 
 var checkCommand = command{
-	name: "check", operands: "PATH...", summary: "report every mistake in prefab files and folders",
+	name: "check", operands: "PATH...", summary: "report every mistake in prefab files, Tiled maps and folders",
 	define: func(flags *flag.FlagSet) func(*call) error {
-		strict := strictFlag(flags)
+		strict, maps := strictFlag(flags), mapFlags(flags)
 		return func(c *call) error {
 			w, err := c.newWorld()
 			if err != nil {
 				return err
 			}
-			s, err := c.load(c.operands, *strict)
+			s, err := c.load(c.operands, reading{w, *strict, *maps})
 			if err != nil {
 				return err
 			}

@@ -63,7 +63,11 @@ func valueText(values literal.Writer, v reflect.Value) string {
 
 func (t *tree) params(v reflect.Value) (params []string) {
 	for _, f := range literal.Leaves(v.Type()) {
-		params = append(params, f.Name+"="+valueText(t.values, f.In(v)))
+		text, ok := t.mapText(f.In(v))
+		if !ok {
+			text = valueText(t.values, f.In(v))
+		}
+		params = append(params, f.Name+"="+text)
 	}
 	return params
 }

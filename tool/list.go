@@ -19,7 +19,7 @@ var listCommand = command{
 			if len(c.operands) == 0 {
 				c.operands = []string{"."}
 			}
-			s, err := c.load(c.operands, false)
+			s, err := c.load(c.operands, reading{})
 			if err != nil {
 				return err
 			}

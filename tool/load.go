@@ -14,11 +14,13 @@ import (
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/prefabfile"
 	"github.com/muster/muster/prefab"
+	"github.com/muster/muster/registry"
 )
 
 // A shelf is the prefabs that a command line names, and the count of their problems.
 type shelf struct {
 	*call
+	reading
 	lib              *prefab.Library
 	given            []*prefabfile.File          // those the command line names
 	byName           map[string]*prefabfile.File // all that were read, with errors or not
@@ -27,15 +29,22 @@ type shelf struct {
 	errors, warnings int
 }
 
+// reading says how files are read.
+type reading struct {
+	world  *registry.World // It is nil for a command that needs no types.
+	strict bool
+	maps   mapOptions
+}
+
 // load reads files and folders one file at a time, so that each problem is
 // shown. For a file it also reads the prefabs it uses from the folder it is in.
-func (c *call) load(paths []string, strict bool) (*shelf, error) {
+func (c *call) load(paths []string, how reading) (*shelf, error) {
 	if len(paths) == 0 {
 		return nil, usageError("name a prefab file or a folder")
 	}
-	s := &shelf{call: c, byName: map[string]*prefabfile.File{}, seen: map[string]bool{}, broken: map[string]bool{}}
+	s := &shelf{call: c, reading: how, byName: map[string]*prefabfile.File{}, seen: map[string]bool{}, broken: map[string]bool{}}
 	opts := []prefab.Option{prefab.WithLogger(slog.New(warningHandler{s}))}
-	if strict {
+	if how.strict {
 		opts = append(opts, prefab.Strict())
 	}
 	s.lib = prefab.NewLibrary(opts...)
@@ -49,7 +58,7 @@ func (c *call) load(paths []string, strict bool) (*shelf, error) {
 		if info, err := os.Stat(path); err != nil {
 			s.report(err)
 		} else if info.IsDir() {
-			s.report(walk(path, take))
+			s.report(walk(path, how.maps.inFolders, take))
 		} else {
 			take(path)
 			beside = append(beside, filepath.Dir(path))
@@ -62,8 +71,9 @@ func (c *call) load(paths []string, strict bool) (*shelf, error) {
 	return s, nil
 }
 
-func walk(dir string, visit func(filename string)) error {
-	err := prefabfile.Walk(os.DirFS(dir), ".", func(name string, isDir bool) {
+func walk(dir string, withMaps bool, visit func(filename string)) error {
+	wanted := func(name string) bool { return prefabfile.HasExtension(name) || withMaps && prefabfile.IsMap(name) }
+	err := prefabfile.WalkFor(os.DirFS(dir), ".", wanted, func(name string, isDir bool) {
 		if !isDir {
 			visit(filepath.Join(dir, filepath.FromSlash(name)))
 		}
@@ -94,6 +104,9 @@ func (s *shelf) add(filename string) *prefabfile.File {
 		}
 		s.seen[abs] = true
 	}
+	if prefabfile.IsMap(filename) {
+		return s.addMap(".", filename)
+	}
 	data, err := readFile(filename)
 	if s.report(err); err != nil {
 		return nil
@@ -111,10 +124,17 @@ func (s *shelf) add(filename string) *prefabfile.File {
 // addUsed searches dirs for the prefabs that the given files use but lack.
 func (s *shelf) addUsed(dirs []string) {
 	var index map[string][]string
+	sought := map[string]bool{}
 	for todo := s.given[:len(s.given):len(s.given)]; len(todo) > 0; todo = todo[1:] {
 		for used := range todo[0].Uses {
-			if s.byName[used.Text] != nil {
+			if s.byName[used.Text] != nil || used.Text == prefabfile.Blank || sought[used.Text] {
 				continue
+			}
+			if sought[used.Text] = true; prefabfile.IsMap(used.Text) {
+				if file := s.addUsedMap(todo[0], used.Text); file != nil {
+					todo = append(todo, file)
+					continue
+				}
 			}
 			if index == nil {
 				index = indexByName(dirs)
@@ -136,7 +156,7 @@ func indexByName(dirs []string) map[string][]string {
 			continue
 		}
 		walked[dir] = true
-		_ = walk(dir, func(filename string) {
+		_ = walk(dir, false, func(filename string) {
 			if data, err := readFile(filename); err == nil {
 				file, _ := prefabfile.Parse(filename, data)
 				index[file.Name.Text] = append(index[file.Name.Text], filename)

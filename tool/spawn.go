@@ -3,6 +3,7 @@ package tool
 import (
 	"flag"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/muster/muster/internal/prefabfile"
@@ -10,10 +11,10 @@ import (
 )
 
 var spawnCommand = command{
-	name: "spawn", operands: "PATH...", summary: "spawn prefabs and print the resulting entities",
+	name: "spawn", operands: "PATH...", summary: "spawn prefabs or Tiled maps and print the resulting entities",
 	define: func(flags *flag.FlagSet) func(*call) error {
 		var o spawnOptions
-		o.strict = strictFlag(flags)
+		o.strict, o.maps = strictFlag(flags), mapFlags(flags)
 		flags.BoolVar(&o.json, "json", false, "print JSON instead of a tree")
 		flags.Func("name", "spawn the `prefab` with this name; repeats (default: each that no other one uses)", func(name string) error {
 			o.names = append(o.names, name)
@@ -33,6 +34,7 @@ var spawnCommand = command{
 
 type spawnOptions struct {
 	strict    *bool
+	maps      *mapOptions
 	json      bool
 	names     []string
 	overrides []prefab.Overrides
@@ -51,7 +53,7 @@ func (o *spawnOptions) spawn(c *call) error {
 			paths = append(paths, operand)
 		}
 	}
-	s, err := c.load(paths, *o.strict)
+	s, err := c.load(paths, reading{w, *o.strict, *o.maps})
 	if err != nil {
 		return err
 	}
@@ -59,7 +61,7 @@ func (o *spawnOptions) spawn(c *call) error {
 		return errReported
 	}
 	if o.names == nil {
-		o.names = s.unused()
+		o.names = s.roots(paths)
 	}
 	var trees []*tree
 	for _, name := range o.names {
@@ -81,7 +83,21 @@ func (o *spawnOptions) spawn(c *call) error {
 // isName reports whether an operand is a prefab's name rather than a path.
 func isName(operand string) bool {
 	_, err := os.Stat(operand)
-	return err != nil && !prefabfile.HasExtension(operand) && !strings.ContainsAny(operand, `/\`)
+	return err != nil && !prefabfile.HasExtension(operand) && !prefabfile.IsMap(operand) && !strings.ContainsAny(operand, `/\`)
+}
+
+// roots returns what to spawn if no name is given. Beside a map, the other paths only
+// say where the prefabs of its classes are.
+func (s *shelf) roots(paths []string) (names []string) {
+	for _, p := range paths {
+		if name := filepath.ToSlash(filepath.Clean(p)); prefabfile.IsMap(name) && s.byName[name] != nil {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return s.unused()
+	}
+	return names
 }
 
 // unused returns the given prefabs that no other extends or contains. If there

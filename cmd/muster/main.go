@@ -6,7 +6,8 @@ package main
 
 import (
 	"github.com/muster/muster/kit"
+	"github.com/muster/muster/kit/tiled"
 	"github.com/muster/muster/tool"
 )
 
-func main() { tool.Main(kit.Register) }
+func main() { tool.Main(kit.Register, tiled.Register) }

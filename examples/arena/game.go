@@ -42,6 +42,7 @@ type game struct {
 	triggers *system.Reader[physics.Trigger]
 	deaths   *system.Reader[life.Death]
 	space    physics.Space
+	poses    transform.Poses
 	screen   screen
 
 	// badPrefab is the first prefab in this frame that the rules could not use.
@@ -53,7 +54,7 @@ func newGame(prefabs *prefab.Library, seed uint64, opts ...system.Option) (*game
 	w := registry.NewWorld(registry.WithSeed(seed))
 	s := system.NewScheduler(w, opts...)
 	g := &game{
-		world: w, scheduler: s, prefabs: prefabs,
+		world: w, scheduler: s, prefabs: prefabs, poses: transform.Propagated(w),
 		contacts: system.EventsOf[physics.Contact](s).NewReader(),
 		triggers: system.EventsOf[physics.Trigger](s).NewReader(),
 		deaths:   system.EventsOf[life.Death](s).NewReader(),

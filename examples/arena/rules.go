@@ -33,7 +33,7 @@ func (g *game) addSystems() error {
 	for _, spec := range []system.Spec{
 		{Name: "arena.hits", Phase: system.Physics, Run: g.hits},
 		{
-			Name: "arena.pose", Phase: system.Animation, Run: pose,
+			Name: "arena.pose", Phase: system.Animation, Run: pose(),
 			Reads:  ids(id[Gun](w), id[Turret](w), id[Blast](w), id[physics.RigidBody](w)),
 			Writes: ids(id[transform.Transform](w)),
 		},
@@ -81,14 +81,11 @@ type searchChunk = view.Chunk4[Unit, Gun, life.Health, ai.Steering]
 // else to its post. Its chunks are shared among the workers, by a function that
 // is made once so that a frame allocates nothing.
 func (g *game) search() func(*system.Frame) error {
-	var (
-		dt    float32
-		poses transform.Poses
-	)
-	look := func(c searchChunk, _ *registry.Commands) { g.look(c, poses, dt) }
+	var dt float32
+	look := func(c searchChunk, _ *registry.Commands) { g.look(c, g.poses, dt) }
 	return func(f *system.Frame) error {
-		g.space.Collect(f.World)
-		dt, poses = f.Dt, transform.Propagated(f.World)
+		dt, g.space.Workers = f.Dt, f.Workers
+		g.space.Collect(f.World) // This also brings g.poses up to date.
 		view.Of4[Unit, Gun, life.Health, ai.Steering](f.World).Parallel(f.Workers, nil, look)
 		return nil
 	}
@@ -126,7 +123,7 @@ func (g *game) nearestEnemy(u *Unit, at mgl32.Vec3, poses transform.Poses) (near
 
 // fire aims the guns, and spawns their shots from inside the loop.
 func (g *game) fire(f *system.Frame) error {
-	poses := transform.Propagated(f.World)
+	poses := g.poses // Nothing has moved since the search.
 	for e, row := range view.Of3[Unit, Gun, ai.Steering](f.World).All() {
 		u, gun, s := row.Get()
 		gun.Fired, gun.Cooldown = false, max(gun.Cooldown-f.Dt, 0)

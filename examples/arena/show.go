@@ -8,23 +8,37 @@ import (
 	"github.com/muster/muster/kit/physics"
 	"github.com/muster/muster/kit/render"
 	"github.com/muster/muster/kit/transform"
+	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
 	"github.com/muster/muster/view"
 )
 
 const turnRate = 3 // the share of the way that a hull turns in a second
 
-// pose turns units and their turrets, and swells the blasts.
-func pose(f *system.Frame) error {
-	units := view.Of3[transform.Transform, Gun, physics.RigidBody](f.World)
-	for _, row := range units.All() {
-		local, gun, body := row.Get()
-		heading := gun.Aim
-		if body.Velocity.LenSqr() > 1 {
-			heading = facing(body.Velocity)
+// pose returns a system that turns units, on the workers, and then their parts.
+func pose() func(*system.Frame) error {
+	var dt float32
+	turn := func(c view.Chunk3[transform.Transform, Gun, physics.RigidBody], _ *registry.Commands) {
+		locals, guns, bodies := c.Get()
+		for i := range locals {
+			heading := guns[i].Aim
+			if bodies[i].Velocity.LenSqr() > 1 {
+				heading = facing(bodies[i].Velocity)
+			}
+			locals[i].Rotation = mgl32.QuatSlerp(locals[i].Rotation, heading, turnRate*dt)
 		}
-		local.Rotation = mgl32.QuatSlerp(local.Rotation, heading, turnRate*f.Dt)
 	}
+	return func(f *system.Frame) error {
+		dt = f.Dt
+		view.Of3[transform.Transform, Gun, physics.RigidBody](f.World).Parallel(f.Workers, nil, turn)
+		poseParts(f)
+		return nil
+	}
+}
+
+// poseParts aims the turrets, and swells the blasts.
+func poseParts(f *system.Frame) {
+	units := view.Of3[transform.Transform, Gun, physics.RigidBody](f.World)
 	for e, local := range view.Of[transform.Transform](f.World, view.With[Turret]()).All() {
 		if hull, gun, _, ok := units.Get(f.World.Parent(e)); ok {
 			local.Rotation = hull.Rotation.Conjugate().Mul(gun.Aim)
@@ -34,7 +48,6 @@ func pose(f *system.Frame) error {
 		local, blast := row.Get()
 		local.Scale = local.Scale.Add(mgl32.Vec3{1, 1, 1}.Mul(blast.Growth * f.Dt))
 	}
-	return nil
 }
 
 func fade(f *system.Frame) error {

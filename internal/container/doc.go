@@ -3,6 +3,8 @@
 // into another without allocating once that one is large enough.
 package container
 
+import "slices"
+
 // Resized returns a copy of s with the given capacity, which is at least len(s).
 func Resized[T any](s []T, capacity int) []T {
 	fresh := make([]T, capacity)
@@ -17,6 +19,15 @@ func Trimmed[T any](s []T) []T { return Resized(s, len(s)) }
 func Emptied[T any](s []T) []T {
 	clear(s)
 	return s[:0]
+}
+
+// Lengthened returns s with at least n elements. The new ones are zero, provided that s has
+// never been shortened.
+func Lengthened[T any](s []T, n int) []T {
+	if n <= len(s) {
+		return s
+	}
+	return slices.Grow(s, n-len(s))[:n]
 }
 
 // Reused returns old if it is a *T, and otherwise a new T.

@@ -43,7 +43,7 @@ func (w *World) checkNames(t *Type, r Registration) error {
 	if r.Stock {
 		names = []string{stockPrefix + r.Name}
 	}
-	if t != nil && t.name != "" && !sameName(t.name, names[0]) && !sameName(t.SavedName(), names[0]) {
+	if t != nil && t.name != "" && !sameName(t.name, r.Name) && !sameName(t.SavedName(), names[0]) {
 		return fmt.Errorf("its name %q %w; register it under that to add options, or give another with Alias", t.name, ErrExists)
 	}
 	for _, name := range names {
@@ -62,10 +62,10 @@ func (w *World) checkNames(t *Type, r Registration) error {
 // takeNames gives t the names of a Registration that has been checked.
 func (t *Type) takeNames(r Registration) {
 	w := t.w
-	if r.Stock && t.name == "" {
+	if r.Stock && t.stockName == "" {
 		t.stockName = stockPrefix + r.Name
 		w.types.names[foldName(t.stockName)] = t
-		if w.TypeByName(r.Name) != nil {
+		if t.name == "" && w.TypeByName(r.Name) != nil {
 			t.name = t.stockName
 		}
 	}

@@ -37,6 +37,9 @@ func (s *Span) ID(i int) ID {
 // good until the next structural change.
 func (s *Span) Slots() []uint32 { return SliceAt[uint32](s.keys, s.N) }
 
+// InTable reports whether the entities are rows of a table.
+func (s *Span) InTable() bool { return s.origin == inTable }
+
 // rowID returns the entity that a key of a table stands for.
 func (w *World) rowID(key uint32) ID {
 	if key&marked != 0 {

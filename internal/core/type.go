@@ -66,6 +66,11 @@ type Type struct {
 type SaveRules struct {
 	Lasting  bool // A load that replaces the World leaves it, if the save lacks it.
 	Unhashed bool // It may differ between peers that agree.
+	// Rewound, unless it is nil, has a client that predicts put it back before a replay. It is
+	// called when the entities have been put back too.
+	Rewound func(value Pointer)
+	// Merge, unless it is nil, joins a saved value to that of a World with entities.
+	Merge func(kept, loaded Pointer)
 }
 
 // fastPaths is what the inlined questions about one entity read. It is zero,
@@ -134,6 +139,9 @@ func (t *Type) IsOnlyResource() bool { return t.isResource && !t.isComponent }
 
 // IsExclusive reports whether t is a relation with at most one link from each source.
 func (t *Type) IsExclusive() bool { return t.exclusive }
+
+// IsCascading reports whether t is a relation whose sources are destroyed with their target.
+func (t *Type) IsCascading() bool { return t.cascade }
 
 // IsResource reports whether t was registered as a resource.
 func (t *Type) IsResource() bool { return t.isResource }

@@ -88,6 +88,9 @@ func (w *World) Slots() int { return w.entities.Slots() }
 // IDAt returns the entity in a slot, or the zero ID.
 func (w *World) IDAt(slot uint32) ID { return w.entities.IDAt(slot) }
 
+// CopyIDs sets ids[slot] to IDAt(slot), for every slot.
+func (w *World) CopyIDs(ids []ID) { w.entities.CopyIDs(ids) }
+
 // LiveID is IDAt for a slot that is known to be in use.
 func (w *World) LiveID(slot uint32) ID { return w.entities.At(slot).ID }
 

@@ -37,6 +37,17 @@ func (id ID) String() string { return id.UUID().String() }
 // Before orders ids by their bytes. Of two with one key, the first was issued first.
 func (id ID) Before(other ID) bool { return id.hi < other.hi || id.hi == other.hi && id.lo < other.lo }
 
+// Compare is Before for package slices.
+func (id ID) Compare(other ID) int {
+	switch {
+	case id == other:
+		return 0
+	case id.Before(other):
+		return -1
+	}
+	return 1
+}
+
 // Home returns the slot that id names. An adopted id may live in another.
 func (id ID) Home() uint32 { return uint32(id.lo) }
 

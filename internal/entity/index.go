@@ -87,6 +87,17 @@ func (x *Index) IDAt(slot uint32) ID {
 	return ID{}
 }
 
+// CopyIDs sets ids[slot] to IDAt(slot), for every slot.
+func (x *Index) CopyIDs(ids []ID) {
+	records := x.records
+	ids = ids[:len(records)]
+	for slot := range records {
+		r := &records[slot]
+		live := uint64(r.State&Free) - 1
+		ids[slot] = ID{hi: r.ID.hi & live, lo: r.ID.lo & live}
+	}
+}
+
 // A Stamp differs from every earlier one of its Index if an entity has arrived
 // in between, by any route.
 type Stamp struct{ key, next, jumps uint64 }

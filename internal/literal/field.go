@@ -24,6 +24,7 @@ type Field struct {
 	goName   string
 	oldNames []string
 	embedded bool
+	optional bool // A group in order may end before it.
 }
 
 // tags are what a field's tag allows in a vector.
@@ -187,7 +188,7 @@ func structFields(t reflect.Type) []Field {
 		case f.Exported:
 			fields = append(fields, Field{
 				Name: lowerCamel(f.Name), Index: []int{f.Index}, Type: f.Type.Go,
-				tags: tagsOf(f), Transient: f.Transient, goName: f.Name, oldNames: f.OldNames, embedded: f.Embedded,
+				tags: tagsOf(f), optional: f.Optional, Transient: f.Transient, goName: f.Name, oldNames: f.OldNames, embedded: f.Embedded,
 			})
 		default:
 			// The struct itself cannot be set, but the fields it promotes can.

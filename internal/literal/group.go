@@ -51,7 +51,11 @@ func parseStruct(s span, v reflect.Value) *Error {
 			inOrder = i
 		}
 	}
-	if inOrder > len(fields) || inOrder == items.n && inOrder != len(fields) && (inOrder > 0 || s.text[0] == ',') {
+	needed := len(fields)
+	for needed > 0 && fields[needed-1].optional {
+		needed--
+	}
+	if inOrder > len(fields) || inOrder == items.n && inOrder < needed && (inOrder > 0 || s.text[0] == ',') {
 		return errorf(s.at, "expected the %d values %s, found %d in %s; to leave some out, name the others, as in (%s=...)",
 			len(fields), Describe(v.Type()), inOrder, Show(s.text), append(fieldNames(fields), "field")[0])
 	}

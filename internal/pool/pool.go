@@ -37,10 +37,10 @@ type Group struct {
 	help func() // g.helper, bound once so that a go statement allocates nothing
 
 	mu       sync.Mutex
-	idle     sync.Cond // signalled when busy falls to 0
-	seats    int       // helpers that may still join this run
-	starting int       // helpers that are started but have not looked for a seat
-	busy     int       // helpers at work
+	idle     sync.Cond    // signalled when busy falls to 0
+	seats    int          // helpers that may still join this run
+	starting int          // helpers that are started but have not looked for a seat
+	busy     atomic.Int32 // helpers at work; written under mu
 	failure  *Panic
 	failedAt int
 }
@@ -65,16 +65,33 @@ func (g *Group) Run(workers, tasks int, job Job) (failure *Panic) {
 	for range more {
 		go g.help()
 	}
+	if more > 0 {
+		// The runtime holds a processor's newest goroutine back from the idle ones for
+		// a while, often 100 µs. This one takes that place from the last helper.
+		go nothing()
+	}
 	defer func() { failure = g.wait() }() // also if a task ends this goroutine
 	g.work(0)
 	return nil
 }
 
+func nothing() {}
+
+// patience is how often a caller looks at its helpers before it sleeps, which takes
+// about 100 µs. One that sleeps wakes on the last helper's processor, away from its cached
+// memory. It is not a time, since the clock stands still under testing/synctest.
+const patience = 200_000
+
 func (g *Group) wait() *Panic {
+	for range patience {
+		if g.busy.Load() == 0 {
+			break
+		}
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.seats = 0
-	for g.busy > 0 {
+	for g.busy.Load() > 0 {
 		g.idle.Wait()
 	}
 	failure := g.failure
@@ -88,7 +105,7 @@ func (g *Group) helper() {
 	seat := g.seats
 	if seat > 0 {
 		g.seats--
-		g.busy++
+		g.busy.Add(1)
 	}
 	g.mu.Unlock()
 	if seat > 0 {
@@ -100,7 +117,7 @@ func (g *Group) helper() {
 func (g *Group) leave() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.busy--; g.busy == 0 {
+	if g.busy.Add(-1) == 0 {
 		g.idle.Signal()
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/muster/muster/internal/literal"
 )
 
-// decode returns data as UTF-8 with \n line ends and no byte order mark. If it is
-// not text, decode returns the text before the fault, and the cause.
-func decode(data []byte) (text, cause string) {
+// Decode returns data as UTF-8 with \n line ends and no byte order mark. If it is
+// not text, Decode returns the text before the fault, and the cause.
+func Decode(data []byte) (text, cause string) {
 	if len(data) > MaxSize {
 		return "", fmt.Sprintf("the file is larger than the limit of %d MiB", MaxSize>>20)
 	}

@@ -16,7 +16,7 @@ func TestDecode(t *testing.T) {
 		"\xff\xfe\xff\xfea\x00\xfd\xff": "\ufeffa\ufffd",
 		"\xff\xfe" + strings.Repeat("\x2d\x4e", 5000): strings.Repeat("中", 5000),
 	} {
-		if text, cause := decode([]byte(data)); text != want || cause != "" {
+		if text, cause := Decode([]byte(data)); text != want || cause != "" {
 			t.Errorf("%.40q gave %.40q, and the cause %q", data, text, cause)
 		}
 	}
@@ -32,7 +32,7 @@ func TestDecodeRefusesWhatIsNotText(t *testing.T) {
 		"\xff\xfea\x00\x00\xd8":         "invalid UTF-16",
 		"PK\x03\x04":                    "control character 0x03",
 	} {
-		if _, cause := decode([]byte(data)); !strings.Contains(cause, want) {
+		if _, cause := Decode([]byte(data)); !strings.Contains(cause, want) {
 			t.Errorf("%q gave the cause %q, want %q", data, cause, want)
 		}
 	}

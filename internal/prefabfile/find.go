@@ -33,6 +33,9 @@ func HasExtension(name string) bool {
 	return strings.EqualFold(ext, ".prefab") || strings.EqualFold(ext, ".archetype")
 }
 
+// IsMap reports whether name ends in .tmx, in any case.
+func IsMap(name string) bool { return strings.EqualFold(path.Ext(name), ".tmx") }
+
 // Walk visits dir and, in lexical order, the folders and prefab files below it
 // that are not [Hidden]. It goes on past what it cannot read, and returns those
 // errors joined.
@@ -42,7 +45,12 @@ func HasExtension(name string) bool {
 // name if it has one below dir. A link to a folder that holds the link, or holds
 // dir, is a loop and is skipped.
 func Walk(fsys fs.FS, dir string, visit func(name string, isDir bool)) error {
-	w := walker{fsys: fsys, visit: visit}
+	return WalkFor(fsys, dir, HasExtension, visit)
+}
+
+// WalkFor is [Walk] for the files whose names are wanted.
+func WalkFor(fsys fs.FS, dir string, wanted func(name string) bool, visit func(name string, isDir bool)) error {
+	w := walker{fsys: fsys, wanted: wanted, visit: visit}
 	var folders []string
 	w.walk(dir, func(name string) bool {
 		folders = append(folders, name)
@@ -55,10 +63,11 @@ func Walk(fsys fs.FS, dir string, visit func(name string, isDir bool)) error {
 }
 
 type walker struct {
-	fsys  fs.FS
-	visit func(name string, isDir bool)
-	links []string // found and not yet followed; any of them may lead to a folder
-	errs  []error
+	fsys   fs.FS
+	wanted func(name string) bool
+	visit  func(name string, isDir bool)
+	links  []string // found and not yet followed; any of them may lead to a folder
+	errs   []error
 }
 
 // walk visits dir and what is below it, in the folders that enter accepts. It
@@ -78,10 +87,10 @@ func (w *walker) walk(dir string, enter func(name string) bool) {
 			}
 			w.visit(name, true)
 		case d.Type().IsRegular():
-			if HasExtension(name) {
+			if w.wanted(name) {
 				w.visit(name, false)
 			}
-		case HasExtension(name): // a link, or a pipe that would block when opened
+		case w.wanted(name): // a link, or a pipe that would block when opened
 			if info, err := fs.Stat(w.fsys, name); err != nil {
 				w.errs = append(w.errs, err)
 			} else if info.Mode().IsRegular() {

@@ -14,6 +14,7 @@ type File struct {
 	Name, Category, Extends     Token
 	Without                     []Token
 	Components, Children, Links []Line
+	Imported                    *Imported // It is nil for a file in the prefab format.
 }
 
 // Uses yields the names of the prefabs that the file extends or contains.
@@ -64,7 +65,7 @@ type parser struct {
 // Parse reads a prefab file and reports all its syntax problems. The File is
 // never nil, but is complete only if there is no error among them.
 func Parse(filename string, data []byte) (*File, Problems) {
-	text, cause := decode(data)
+	text, cause := Decode(data)
 	p := parser{file: &File{Source: Source{Filename: filename, Text: text}}, seen: map[[2]string]int{}}
 	if cause != "" {
 		p.Errorf(len(text), "%s", cause)

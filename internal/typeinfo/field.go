@@ -21,6 +21,7 @@ type Field struct {
 	NoPrefab  bool     // NoPrefab is set by `prefab:"-"`.
 	Uniform   bool     // Uniform is set by `prefab:"uniform"`.
 	Color     bool     // Color is set by `prefab:"color"`.
+	Optional  bool     // Optional is set by `prefab:"optional"`.
 }
 
 // IsBlank reports whether f is named _, and so holds no value.
@@ -36,6 +37,7 @@ func describeField(sf reflect.StructField) Field {
 		Name: sf.Name, Type: Of(sf.Type), Index: sf.Index[0], Offset: sf.Offset,
 		Exported: sf.IsExported(), Embedded: sf.Anonymous,
 		Transient: save == "-", NoPrefab: prefab == "-", Uniform: prefab == "uniform", Color: prefab == "color",
+		Optional: prefab == "optional",
 	}
 	if save != "" && !f.Transient {
 		f.OldNames, f.BadTag = parseOldNames(save)

@@ -2,12 +2,14 @@ package ai
 
 import (
 	"errors"
+	"sync/atomic"
 
+	"github.com/muster/muster/kit/internal/affine"
+	"github.com/muster/muster/kit/internal/locate"
 	"github.com/muster/muster/kit/internal/stock"
 	"github.com/muster/muster/kit/internal/vec"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/physics"
-	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
 	"github.com/muster/muster/view"
@@ -29,46 +31,109 @@ func Install(s *system.Scheduler) error {
 	if err := Register(s.World()); err != nil {
 		return err
 	}
-	return s.Add(system.Spec{Name: "ai.steer", Phase: system.AI, Priority: 100, Run: new(steerer).run})
+	r := &steerer{scheduler: s}
+	r.steerChunk = r.steer
+	return s.Add(system.Spec{Name: "ai.steer", Phase: system.AI, Priority: 100, Run: r.run})
 }
 
 // A steerer holds what one run of the system reads.
 type steerer struct {
 	inactive life.InactiveSet
 	disabled *registry.Component[registry.Disabled]
-	poses    transform.Poses
+	finder   locate.Finder
 	dt       float32
+	// horizon is the longest that a body may move by a velocity before it is steered again.
+	horizon float32
+
+	turnOf  group
+	skipped atomic.Bool // The workers have left some agents for later.
+
+	scheduler  *system.Scheduler
+	steerChunk func(agents, *registry.Commands) // This is steer, bound once.
 }
+
+// A group is the agents that a loop steers. Workers take only those that the finder can
+// place, with their targets, by reading alone.
+type group uint8
+
+const (
+	everyone group = iota
+	shallow
+	deep
+)
+
+type agents = view.Chunk3[Steering, physics.RigidBody, Route]
+
+// agentsPerWorker is the least number of agents that is worth waking a worker for.
+const agentsPerWorker = 500
 
 func (r *steerer) run(f *system.Frame) error {
 	w := f.World
-	agents := view.Of3[Steering, physics.RigidBody, Route](w, view.Optional[Route]())
-	if !(f.Dt > 0) || agents.Count() == 0 {
+	all := view.Of3[Steering, physics.RigidBody, Route](w, view.Optional[Route]())
+	n := all.Count()
+	if !(f.Dt > 0) || n == 0 {
 		return nil
 	}
 	r.inactive.Collect(w)
-	r.poses, r.dt, r.disabled = transform.Propagated(w), f.Dt, registry.Type[registry.Disabled](w)
-	for e, row := range agents.All() {
-		s, body, route := row.Get()
-		if s.Behavior == Idle {
-			continue
+	r.finder.Reset(w)
+	r.disabled = registry.Type[registry.Disabled](w)
+	r.dt, r.horizon = f.Dt, f.Dt
+	if step := r.scheduler.Delta(system.Physics); step > 0 && step != f.Delta {
+		r.horizon = float32(((f.Delta + step - 1) / step * step).Seconds())
+	}
+	r.turnOf = everyone
+	if workers := min(f.Workers, n/agentsPerWorker); workers > 1 {
+		r.turnOf = shallow
+		if all.Parallel(workers, nil, r.steerChunk); !r.skipped.Swap(false) {
+			return nil
 		}
-		if at, ok := r.position(e); ok {
-			body.Velocity = r.turn(s, vec.Of(body.Velocity), r.wish(s, route, at)).Vec3()
-		}
+		r.turnOf = deep
+	}
+	for chunk := range all.Chunks() {
+		r.steer(chunk, nil)
 	}
 	return nil
 }
 
+func (r *steerer) steer(chunk agents, _ *registry.Commands) {
+	steerings, bodies, routes := chunk.Get()
+	for i := range steerings {
+		s, body := agent{&steerings[i], bodies[i].Lock}, &bodies[i]
+		if s.Behavior == Idle {
+			continue
+		}
+		e := chunk.Entity(i)
+		var route *Route
+		if routes != nil {
+			route = &routes[i]
+		}
+		if r.turnOf != everyone && r.groupOf(e, s.Target, route) != r.turnOf {
+			r.skipped.Store(r.turnOf == shallow)
+			continue
+		}
+		if at, ok := r.position(e); ok {
+			r.turn(s, vec.Of(body.Velocity), r.wish(s, route, at)).Store(&body.Velocity)
+		}
+	}
+}
+
+func (r *steerer) groupOf(e, target registry.Entity, route *Route) group {
+	if r.finder.Shallow(e) && r.finder.Shallow(target) && (route == nil || r.finder.Shallow(route.Frame)) {
+		return shallow
+	}
+	return deep
+}
+
 // position returns where e is, if it takes part in the frame.
 func (r *steerer) position(e registry.Entity) (vec.V, bool) {
-	p, ok := r.poses.Position(e)
-	at := vec.Of(p)
+	var m affine.Matrix
+	ok := r.finder.Matrix(e, &m)
+	at := vec.V{X: m[0][3], Y: m[1][3], Z: m[2][3]}
 	return at, ok && at.Usable() && !r.inactive.Has(e)
 }
 
 // wish returns the velocity that s would like to have.
-func (r *steerer) wish(s *Steering, route *Route, at vec.V) vec.V {
+func (r *steerer) wish(s agent, route *Route, at vec.V) vec.V {
 	if s.Behavior == Patrol {
 		return r.patrol(s, route, at)
 	}
@@ -91,29 +156,33 @@ func (r *steerer) wish(s *Steering, route *Route, at vec.V) vec.V {
 	case s.Behavior != Flee, radius > 0 && dist >= radius:
 		return vec.V{}
 	case dist == 0: // on top of the threat, any way is away
+		if s.lock == physics.YZ {
+			return vec.V{Z: speed}
+		}
 		return vec.V{X: speed}
 	}
 	return dir.Scale(-speed)
 }
 
 // approach returns the highest speed from which s can stop within dist.
-func (r *steerer) approach(s *Steering, dist float32) float32 {
+func (r *steerer) approach(s agent, dist float32) float32 {
 	if dist <= 0 {
 		return 0
 	}
-	speed := min(vec.Size(s.Speed), dist/r.dt)
+	speed := min(vec.Size(s.Speed), dist/r.horizon)
 	if a := vec.Size(s.Acceleration); a > 0 {
 		// Braking in steps from v covers v²/2a + v·dt/2. Solve that for v, in
 		// the form that does not cancel when dist is small.
-		half := r.dt / 2
+		half := r.horizon - r.dt/2 // Where frames and steps are out of time, braking lags too.
 		speed = min(speed, 2*dist/(half+vec.Sqrt(half*half+2*dist/a)))
 	}
 	return speed
 }
 
 // patrol moves on past the waypoints that are reached, at most once round.
-func (r *steerer) patrol(s *Steering, route *Route, at vec.V) vec.V {
-	if route == nil {
+func (r *steerer) patrol(s agent, route *Route, at vec.V) vec.V {
+	frame := affine.Identity
+	if route == nil || !route.Frame.IsZero() && !r.finder.Matrix(route.Frame, &frame) {
 		return vec.V{}
 	}
 	n, speed := int32(len(route.Waypoints)), vec.Size(s.Speed)
@@ -124,9 +193,9 @@ func (r *steerer) patrol(s *Steering, route *Route, at vec.V) vec.V {
 		if route.Next >= n {
 			break
 		}
-		if goal := vec.Of(route.Waypoints[route.Next]); goal.Usable() {
+		if goal := vec.Of(frame.Point(route.Waypoints[route.Next])); goal.Usable() {
 			dir, dist := s.flatten(goal.Sub(at)).Unit()
-			if dist > max(vec.Size(s.Radius), speed*r.dt/2) {
+			if dist > max(vec.Size(s.Radius), speed*r.horizon/2) {
 				if route.Once && route.Next == n-1 {
 					speed = r.approach(s, dist)
 				}
@@ -139,7 +208,7 @@ func (r *steerer) patrol(s *Steering, route *Route, at vec.V) vec.V {
 }
 
 // turn brings the velocity v as near to wish as s's Acceleration allows.
-func (r *steerer) turn(s *Steering, v, wish vec.V) vec.V {
+func (r *steerer) turn(s agent, v, wish vec.V) vec.V {
 	if !v.Usable() {
 		v = vec.V{}
 	}
@@ -153,9 +222,19 @@ func (r *steerer) turn(s *Steering, v, wish vec.V) vec.V {
 	return wish
 }
 
-func (s *Steering) flatten(v vec.V) vec.V {
+// An agent is a Steering, with the plane that its body is locked in.
+type agent struct {
+	*Steering
+	lock physics.Lock
+}
+
+// flatten leaves the part of v that the agent can steer along.
+func (s agent) flatten(v vec.V) vec.V {
 	if s.Planar {
 		v.Y = 0
+	}
+	if s.lock != physics.Unlocked {
+		return vec.Of(s.lock.Flatten(v.Vec3()))
 	}
 	return v
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/muster/muster/kit/internal/affine"
-	"github.com/muster/muster/kit/transform"
 )
 
 // A Track is the keyframes of one value. It holds its first value before the
@@ -121,26 +120,4 @@ func (t *Track[V]) around(at float32) (from, to V, share float32) {
 		}
 	}
 	return from, from, 0
-}
-
-// pose writes the tracks' values at a time to target.
-func pose(target *transform.Transform, at float32, position *Track[mgl32.Vec3], rotation *Track[mgl32.Quat], scale *Track[mgl32.Vec3]) {
-	if position.keys() > 0 {
-		if v := affine.Lerp(position.around(at)); affine.Finite(v) {
-			target.Position = v
-		}
-	}
-	if rotation.keys() > 0 {
-		from, to, share := rotation.around(at)
-		from, okFrom := affine.Unit(from)
-		to, okTo := affine.Unit(to)
-		if okFrom && okTo {
-			target.Rotation = affine.Slerp(from, to, share)
-		}
-	}
-	if scale.keys() > 0 {
-		if v := affine.Lerp(scale.around(at)); affine.Finite(v) {
-			target.Scale = affine.StoredScale(v)
-		}
-	}
 }

@@ -175,3 +175,15 @@ component = Animator: PingPong`)))
 	st.expect("its rotation", transform.ToEuler(st.pose(lift).Rotation), vec3{0, 45, 0})
 	st.expect("the car", st.pose(car).Position, vec3{8, 0, 0})
 }
+
+func TestADisabledJointIsLeftAlone(t *testing.T) {
+	st := newStage(t)
+	joint := spawn(st, registry.Name("joint"), registry.Disabled{})
+	e := spawn(st, anim.Clip{Joints: []anim.JointClip{{Position: slide.Position}}}, anim.Animator{Speed: 1})
+	registry.Add(st.w, e, anim.Skin{Joints: []registry.Entity{joint}})
+	st.run(500 * ms)
+	st.expect("the disabled joint", st.pose(joint).Position, vec3{})
+	st.w.EnableDeep(joint)
+	st.run(100 * ms)
+	st.expect("the enabled joint", st.pose(joint).Position, vec3{6, 0, 0})
+}

@@ -105,6 +105,11 @@ func catmullRom(p0, p1, p2, p3 mgl64.Vec3) cubic {
 
 func (c *curve) length() float64 { return c.marks[len(c.marks)-1] }
 
+// endsMeet reports whether a loop of the curve, which must have a point, is seamless.
+func (c *curve) endsMeet() bool {
+	return c.from.Closed || nearPoints(narrow(c.points[0]), narrow(c.points[len(c.points)-1]))
+}
+
 // sample returns the point at a distance from 0 to the length, and the heading
 // there, which is a unit vector or zero. The curve must have a point.
 func (c *curve) sample(distance float64) (point, heading mgl32.Vec3) {

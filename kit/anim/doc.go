@@ -6,6 +6,11 @@
 // A [Clip] holds a [Track] each for position, rotation and scale. An [Animator]
 // plays its own entity's Clip or shares another's, in one of three [Mode]s.
 //
+// # Animating a sprite
+//
+// A [SpriteSheet] cuts a texture into frames and names clips of them, and a
+// [SpriteAnimator] plays one.
+//
 // # Posing a skeleton
 //
 // A [Skin] lists joint entities and receives their bone matrices. A Clip's

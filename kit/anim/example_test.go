@@ -68,3 +68,26 @@ func ExampleSplineFollower() {
 	fmt.Printf("%.2f\n", transform.WorldPosition(w, car).X())
 	// Output: 6.00
 }
+
+func ExampleSpriteAnimator() {
+	w := registry.NewWorld()
+	hero, grounded := w.Create(), false
+	sheet := anim.SpriteSheet{Columns: 4, Rows: 2, Clips: []anim.SpriteClip{
+		{Name: "run", First: 1, Count: 3, Mode: anim.Loop},
+		{Name: "jump", Frames: []int32{4, 6, 5}},
+	}}
+	registry.Add(w, hero, sheet)
+	registry.Add(w, hero, anim.SpriteAnimator{Clip: "run", Speed: 1})
+
+	a := registry.Get[anim.SpriteAnimator](w, hero)
+	if grounded {
+		a.Play("run")
+	} else {
+		a.Play("jump")
+	}
+
+	play(w, time.Second)
+	frame, _ := sheet.Frame(a.Clip, a.Time)
+	fmt.Println(frame, a.Finished)
+	// Output: 5 true
+}

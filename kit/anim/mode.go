@@ -32,11 +32,14 @@ func (m *Mode) UnmarshalText(text []byte) error { return modes.Unmarshal(m, text
 
 // A playhead is a place on a course of some length: a time or a distance.
 type playhead struct {
-	progress  float64 // what to store; under PingPong it goes up to twice the length
-	place     float64 // from 0 to the length
-	returning bool    // on the second leg of PingPong
-	finished  bool
+	progress float64 // what to store; under PingPong it goes up to twice the length
+	place    float64 // from 0 to the length
+	wrapped  bool    // Loop has started again during the step
+	finished bool
 }
+
+// returning reports whether h is on the second leg of PingPong.
+func (h playhead) returning() bool { return h.place != h.progress }
 
 // advance moves on from progress by step. The length must be finite and not
 // negative. Values that are not finite count as zero.
@@ -53,13 +56,14 @@ func (m Mode) advance(progress, step, length float64, backwards bool) playhead {
 	if m == PingPong {
 		period *= 2
 	}
-	if progress < 0 || progress >= period {
+	outside := progress < 0 || progress >= period
+	if outside {
 		progress = math.Mod(math.Mod(progress, period)+period, period)
 	}
 	if progress > length {
-		return playhead{progress: progress, place: period - progress, returning: true}
+		return playhead{progress: progress, place: period - progress}
 	}
-	return playhead{progress: progress, place: progress}
+	return playhead{progress: progress, place: progress, wrapped: outside && m == Loop}
 }
 
 func orZero(x float64) float64 {

@@ -4,6 +4,9 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/muster/muster/kit/internal/affine"
+	"github.com/muster/muster/kit/internal/digest"
+	"github.com/muster/muster/kit/internal/ranges"
+	"github.com/muster/muster/kit/internal/smooth"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/registry"
@@ -48,9 +51,26 @@ type SplineFollower struct {
 }
 
 type splineSystem struct {
+	fixed    bool // The Animation phase runs at a fixed step.
 	inactive life.InactiveSet
 	curves   curveCache
+	runner   ranges.Runner
+
+	// Of the present run.
+	seconds float64
+	trips   []trip
 }
+
+// A trip is one follower's part in a run. It writes only that entity's components.
+type trip struct {
+	follower *SplineFollower
+	target   *transform.Transform
+	state    *smooth.State // It is nil unless the entity is Interpolated.
+	curve    int           // This is a place in the curveCache.
+	space    affine.Matrix // It takes the curve to the space of the follower's parent.
+}
+
+const tripCost = 200 // This is in nanoseconds, roughly.
 
 func (s *splineSystem) run(f *system.Frame) error {
 	w := f.World
@@ -67,22 +87,52 @@ func (s *splineSystem) run(f *system.Frame) error {
 			break
 		}
 	}
+	states := smooth.StoreOf(w)
+	s.seconds, s.trips = f.Delta.Seconds(), s.trips[:0]
+	// Neighbours tend to share a Source and a parent, and so a path.
+	var path trip
+	var source, parent registry.Entity
+	usable := false
 	for e, row := range followers.All() {
 		follower, target := row.Get()
-		spline := sourced[Spline](w, e, follower.Source)
-		if spline == nil || s.inactive.Has(e) {
+		if s.inactive.Has(e) {
 			continue
 		}
-		owner, space, ok := e, affine.Identity, true
-		if follower.shares(e) {
-			owner = follower.Source
-			space, ok = between(poses, owner, w.Parent(e))
+		if !follower.shares(e) {
+			source, path.space = registry.Entity{}, affine.Identity
+			path.curve, usable = s.curveOf(w, e)
+		} else if above := w.Parent(e); follower.Source != source || above != parent {
+			source, parent = follower.Source, above
+			if path.curve, usable = s.curveOf(w, source); usable {
+				path.space, usable = between(poses, source, parent)
+			}
 		}
-		if c := s.curves.get(owner, spline); ok && len(c.points) > 0 {
-			follower.move(target, c, &space, f.Delta.Seconds())
+		if usable {
+			s.trips = append(s.trips, trip{follower, target, stateOf(states, e), path.curve, path.space})
 		}
 	}
+	s.runner.Run(f.Workers, len(s.trips), len(s.trips)*tripCost, s)
+	clear(s.trips)
 	return nil
+}
+
+// curveOf returns the place of owner's Spline in the cache, or false if it has no
+// Spline with a point.
+func (s *splineSystem) curveOf(w *registry.World, owner registry.Entity) (int, bool) {
+	spline := registry.Get[Spline](w, owner)
+	if spline == nil {
+		return 0, false
+	}
+	i := s.curves.find(owner, spline)
+	return i, len(s.curves.entries[i].points) > 0
+}
+
+// DoRange makes some of the trips.
+func (s *splineSystem) DoRange(first, end int) {
+	for i := first; i < end; i++ {
+		t := &s.trips[i]
+		t.move(&s.curves.entries[t.curve].curve, s.seconds, s.fixed)
+	}
 }
 
 // shares reports whether the follower on e follows another entity's Spline.
@@ -102,25 +152,60 @@ func between(poses transform.Poses, from, to registry.Entity) (affine.Matrix, bo
 	return inverse.Times(&m), ok && invertible
 }
 
-func (f *SplineFollower) move(target *transform.Transform, c *curve, space *affine.Matrix, seconds float64) {
-	head := f.Mode.advance(f.Distance, float64(f.Speed)*seconds, c.length(), f.Speed < 0)
-	if f.Finished && head.finished && f.Distance == head.progress {
+func (t *trip) move(c *curve, seconds float64, fixed bool) {
+	f, from := t.follower, t.follower.Distance
+	head := f.Mode.advance(from, float64(f.Speed)*seconds, c.length(), f.Speed < 0)
+	if f.Finished && head.finished && from == head.progress {
 		return
 	}
 	f.Distance, f.Finished = head.progress, head.finished
-	point, heading := c.sample(head.place)
-	if point = space.Point(point); affine.Finite(point) {
-		target.Position = point
-	}
-	if !f.Face {
+	var pose partialPose
+	point, back := t.poseAt(&pose, c, head)
+	pose.write(t.target, allChannels)
+	if t.state == nil {
 		return
 	}
-	if head.returning == (f.Speed < 0) {
-		heading = heading.Mul(-1) // it is +Z that Facing aims
+	if !fixed { // The pose is already that of the frame.
+		pose.write(&t.state.Previous, allChannels)
+		return
 	}
-	if back := space.Vector(heading); affine.Finite(back) && back != (mgl32.Vec3{}) {
-		target.Rotation = affine.Facing(back, space.Column(1))
+
+	// The sums are of places on the curve, so a Source that moves is no jump.
+	sum := func(point, back mgl32.Vec3) digest.Sum {
+		return digest.Sum(pose.has).Entity(f.Source).Floats(point[:]...).Floats(back[:]...)
 	}
+	var s stride
+	start := f.Mode.advance(from, 0, c.length(), f.Speed < 0)
+	s.began = sum(t.poseAt(&s.start, c, start))
+	if !head.finished {
+		s.ended = sum(point, back)
+	}
+	if head.wrapped && !c.endsMeet() {
+		s.jumps = allChannels
+	} else if head.returning() != start.returning() {
+		s.jumps = rotationChannel
+	}
+	s.blendFrom(&t.state.Previous, &t.state.Marks[smooth.SplineMark], &pose)
+}
+
+// poseAt fills in a zero pose for a place on the curve. It returns that place and
+// the direction behind the follower, both in the curve's space.
+func (t *trip) poseAt(pose *partialPose, c *curve, head playhead) (point, back mgl32.Vec3) {
+	point, back = c.sample(head.place)
+	if head.returning() == (t.follower.Speed < 0) {
+		back = back.Mul(-1)
+	}
+	if at := t.space.Point(point); affine.Finite(at) {
+		pose.Position, pose.has = at, positionChannel
+	}
+	if !t.follower.Face {
+		return point, back
+	}
+	if z := t.space.Vector(back); affine.Finite(z) && z != (mgl32.Vec3{}) {
+		signs := affine.Signs(t.target.Scale) // A mirrored follower faces as LookAt would turn it.
+		pose.Rotation, pose.has = affine.Facing(z.Mul(signs[2]), t.space.Column(1).Mul(signs[1])), pose.has|rotationChannel
+	}
+	return point, back
 }
 
 // A curveCache keeps the curve of each Spline that was followed in this frame
@@ -136,8 +221,8 @@ type cachedCurve struct {
 	used  bool // in this frame
 }
 
-// get returns a curve that is good until the next call.
-func (c *curveCache) get(owner registry.Entity, s *Spline) *curve {
+// find returns the place of a curve in c.entries, which is good until endFrame.
+func (c *curveCache) find(owner registry.Entity, s *Spline) int {
 	i, ok := c.index[owner]
 	if !ok {
 		if c.index == nil {
@@ -155,7 +240,7 @@ func (c *curveCache) get(owner registry.Entity, s *Spline) *curve {
 		entry.used = true
 		entry.refresh(s)
 	}
-	return &entry.curve
+	return i
 }
 
 func (c *curveCache) endFrame() {

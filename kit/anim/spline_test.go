@@ -151,3 +151,17 @@ func TestBonesAreInTheSkinsSpace(t *testing.T) {
 	st.pose(rig).Scale = vec3{0, 1, 1}
 	expect(vec3{}, vec3{}, vec3{}, vec3{}, vec3{})
 }
+
+func TestAMirroredFollowerFacesAsLookAtWould(t *testing.T) {
+	for _, scale := range []vec3{{-1, 1, 1}, {1, -1, 1}, {1, 1, -1}} {
+		st := newStage(t)
+		e := spawn(st, anim.Spline{Points: []vec3{{}, {9, 0, 0}}}, anim.SplineFollower{Speed: 1, Face: true})
+		st.pose(e).Scale = scale
+		st.run(time.Second)
+		got := st.pose(e).Matrix()
+		st.must(transform.LookAt(st.w, e, vec3{9, 0, 0}, vec3{0, 1, 0}))
+		for i := range 3 {
+			st.expect("an axis", got.Col(i).Vec3(), st.pose(e).Matrix().Col(i).Vec3())
+		}
+	}
+}

@@ -35,45 +35,22 @@ type Source struct {
 	Ambient bool
 	// Time is how much of the clip has been played.
 	Time time.Duration
+	// RealTime makes the sound ignore pause and time scale, as music may. Its
+	// Time then follows the frames, also if the Audio phase is fixed.
+	RealTime bool `prefab:"optional"`
 }
 
 // Play starts the clip from its beginning.
 func (s *Source) Play() { s.Playing, s.Time = true, 0 }
 
-// Listener hears from its entity's world position, with +X to its right. The
+// Listener hears from its entity's world position, with +X to its right. As
+// with a camera, a mirror counts as a negative X scale and swaps no sides. The
 // first active one is used. Its registered name is "AudioListener".
 type Listener struct {
 	// Volume multiplies every gain. The registered default is 1.
 	Volume float32
 	// MaxVoices keeps only that many of the loudest. Zero keeps all.
 	MaxVoices int32
-}
-
-// A Voice is a [Source] that can be heard in this frame.
-type Voice struct {
-	Entity   registry.Entity
-	ClipPath string
-	// Gain is a linear amplitude above zero.
-	Gain float32
-	// Pan runs from -1 on the listener's left to 1 on its right.
-	Pan float32
-	// Time is the place in the clip at the start of the frame.
-	Time time.Duration
-}
-
-// mix is the resource behind Voices. It has no name, so it is in snapshots
-// and not in saves.
-type mix struct {
-	Voices []Voice
-}
-
-// Voices lists what the last Audio phase found, loudest first. The next one
-// reuses the slice.
-func Voices(w *registry.World) []Voice {
-	if m := registry.Resource[mix](w); m != nil {
-		return m.Voices
-	}
-	return nil
 }
 
 // Register names Source and Listener in w, with the components of transform
@@ -84,14 +61,22 @@ func Register(w *registry.World) error {
 		life.Register(w),
 		stock.Register(w, "AudioSource", Source{Volume: 1, Playing: true, MinDistance: 1, MaxDistance: 100}),
 		stock.Register(w, "AudioListener", Listener{Volume: 1}),
+		registerSavedShots(w),
 	)
 }
 
 // Install registers the components and adds "audio.mix" to the Audio phase at
 // priority 100, so a game's system of default priority starts sounds first.
+//
+// The list of voices is completed at the end of each Update, paused or not.
 func Install(s *system.Scheduler) error {
 	if err := Register(s.World()); err != nil {
 		return err
 	}
-	return s.Add(system.Spec{Name: "audio.mix", Phase: system.Audio, Priority: 100, Run: new(mixer).run})
+	m := &mixer{scheduler: s}
+	if err := s.Add(system.Spec{Name: "audio.mix", Phase: system.Audio, Priority: 100, Run: m.run}); err != nil {
+		return err
+	}
+	s.AfterUpdate(m.endFrame)
+	return nil
 }

@@ -96,7 +96,6 @@ func TestMaxVoicesKeepsTheLoudest(t *testing.T) {
 }
 
 func TestAClipEndsOrLoops(t *testing.T) {
-	const ms = time.Millisecond
 	for loop, want := range map[bool][]time.Duration{false: {0, 10 * ms, 20 * ms}, true: {0, 10 * ms, 20 * ms, 5 * ms, 15 * ms}} {
 		g := stocktest.New(t, audio.Install)
 		e := place(g, v3{}, audio.Source{Volume: 1, Ambient: true, Loop: loop, Length: 25 * ms, Time: 7})

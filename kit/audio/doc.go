@@ -3,10 +3,16 @@
 //
 // # Making a sound
 //
-// Give an entity a [Source] and another a [Listener], and call [Install].
+// Call [Install], and give an entity a [Listener]. [Play] plays a clip once. A
+// sound that loops, or that follows an entity, is a [Source].
+//
+// # Sound in a pause
+//
+// Sounds follow game time, unless they have [Source.RealTime] or [InRealTime].
 //
 // # Playing it
 //
-// After the Audio phase, [Voices] lists each audible source with its gain, its
-// pan and its place in the clip.
+// After each Update, [Voices] lists each audible sound with its gain, its pan and
+// its place in the clip. Package ebitenaudio, in the module
+// kit/render/ebitenrender, plays that list.
 package audio

@@ -27,7 +27,43 @@ type RigidBody struct {
 	// Velocity is in world units per second. A step sets it to zero if it
 	// holds a NaN or a number beyond ±1e9.
 	Velocity mgl32.Vec3
+	// Lock keeps the body in one plane of the world, as a 2D game needs: neither
+	// its Velocity, gravity nor a contact moves it along the third axis.
+	Lock Lock `prefab:"optional"`
 }
+
+// A Lock is the plane that a [RigidBody] stays in.
+type Lock uint8
+
+// The locks.
+const (
+	Unlocked Lock = iota
+	XY
+	XZ
+	YZ
+)
+
+var locks = stock.Enum[Lock]{Kind: "lock", Names: []string{"Unlocked", "XY", "XZ", "YZ"}}
+
+// String returns the constant's name.
+func (l Lock) String() string { return locks.String(l) }
+
+// MarshalText returns the constant's name, or an error if l is none of them.
+func (l Lock) MarshalText() ([]byte, error) { return locks.Marshal(l) }
+
+// UnmarshalText reads a constant's name in any letter case.
+func (l *Lock) UnmarshalText(text []byte) error { return locks.Unmarshal(l, text) }
+
+// Flatten returns v with zero on the axis that l locks.
+func (l Lock) Flatten(v mgl32.Vec3) mgl32.Vec3 {
+	if l >= XY && l <= YZ {
+		v[YZ-l] = 0
+	}
+	return v
+}
+
+// moves reports whether r, which may be nil, is of a type that a step moves.
+func (r *RigidBody) moves() bool { return r != nil && (r.Type == Dynamic || r.Type == Kinematic) }
 
 // BodyType says what moves a [RigidBody].
 type BodyType uint8

@@ -4,12 +4,14 @@
 // # Moving things
 //
 // Give an entity a Transform and a [RigidBody], and call [Install]. Set its
-// Velocity to push it. [Gravity] is a resource.
+// Velocity to push it, and in a 2D game its Lock. [Gravity] is a resource. A
+// [Character] walks on slopes, steps and platforms.
 //
 // # Making them solid
 //
 // A [Collider] is a box, sphere, capsule or plane. Its Layer and Mask choose
-// what it meets. Each step sends a [Contact] for each touching pair.
+// what it meets. Tile layers collide as grids. Each step sends a [Contact] for
+// each touching pair. [Immovable] makes a static collider cost next to nothing.
 //
 // # Trigger zones
 //
@@ -18,5 +20,5 @@
 //
 // # Asking what is where
 //
-// A [Space] answers ray casts and overlap queries.
+// A [Space] answers ray casts, shape sweeps and overlap queries.
 package physics

@@ -8,7 +8,7 @@ import (
 )
 
 // A Contact is the event for two colliders that touch, at least one of them
-// on a Dynamic body. In each step that they touch, it goes to every reader and
+// on a Dynamic body or with AllContacts. In each step that they touch, it goes to every reader and
 // to the subscribers of both entities. Either may be destroyed by the time it
 // is read.
 type Contact struct {
@@ -18,13 +18,18 @@ type Contact struct {
 	Point, Normal mgl32.Vec3
 	// Impulse is the momentum that B gained along Normal, and A lost.
 	Impulse float32
+	// Time is the share of the step that was over when they met. It is 0 if they were
+	// touching already, and 1 if one had first been pushed or deflected. A step's
+	// contacts are sent in order of Time.
+	Time float32
 }
 
 // A Trigger is the event for a collider in a trigger zone. It goes to every
 // reader and to the subscribers of both entities. Each Enter is followed by a
 // Stay in each later step that the two overlap, and then by one Exit, even if
-// either has been destroyed, switched off or stripped of its Collider. Zones
-// do not notice each other, nor the colliders of their own body.
+// either has been destroyed, switched off or stripped of its Collider. A collider
+// that crosses a zone within one step gets an Enter, and an Exit in the next. Zones
+// do not notice the colliders of their own body, nor other zones without NoticesZones.
 type Trigger struct {
 	Zone, Other registry.Entity
 	State       TriggerState

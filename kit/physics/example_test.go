@@ -46,6 +46,29 @@ func Example() {
 	// Output: [0.00 0.50 0.00]
 }
 
+func ExampleCharacter() {
+	w, s, _ := drop()
+	hero, run, jump := w.Create(), float32(1), false
+	registry.Add(w, hero, transform.Transform{Position: mgl32.Vec3{2, 0.5, 0}})
+	registry.Add(w, hero, physics.Collider{HalfExtents: mgl32.Vec3{0.4, 0.5, 0.5}})
+	registry.Add(w, hero, physics.RigidBody{Type: physics.Dynamic, GravityFactor: 1, Lock: physics.XY})
+	registry.Add(w, hero, physics.Character{StepHeight: 0.3})
+	err := s.Add(system.Spec{Name: "control", Phase: system.PrePhysics, Run: func(*system.Frame) error {
+		body, feet := registry.Get[physics.RigidBody](w, hero), registry.Get[physics.Character](w, hero)
+		body.Velocity[0] = 4 * run
+		if jump && feet.Grounded {
+			body.Velocity[1] = 6
+		}
+		return nil
+	}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	playTwoSeconds(s)
+	fmt.Printf("%.1f on the %s\n", registry.Get[transform.Transform](w, hero).Position, w.Name(registry.Get[physics.Character](w, hero).Ground))
+	// Output: [10.0 0.5 0.0] on the ground
+}
+
 func ExampleContact() {
 	_, s, _ := drop()
 	contacts := system.EventsOf[physics.Contact](s).NewReader()
@@ -91,7 +114,12 @@ func ExampleSpace() {
 	for e := range space.Overlap(blast, mgl32.Vec3{0, 1, 0}) {
 		fmt.Println(w.Name(e), "is in the blast")
 	}
+	crate := physics.Collider{HalfExtents: mgl32.Vec3{1, 1, 1}}
+	if hit, ok := space.Sweep(crate, mgl32.Vec3{0, 9, 0}, mgl32.Vec3{0, -1, 0}, 100); ok {
+		fmt.Printf("it lands on the %s after %.1f\n", w.Name(hit.Entity), hit.Distance)
+	}
 	// Output:
 	// ball at 3.5
 	// ground is in the blast
+	// it lands on the ball after 2.5
 }

@@ -89,7 +89,8 @@ func TestAHeadOnCollisionMatchesItsClosedForm(t *testing.T) {
 				s.Errorf("the contact is %v", c)
 			}
 			s.Near("the normal", c.Normal, v3{1, 0, 0}, 1e-6)
-			s.Near("the point", c.Point, v3{0.525, 0, z}, 1e-4)
+			s.Close("the time", c.Time, 0.4, 1e-4)
+			s.Near("the point", c.Point, v3{0.516, 0, z}, 1e-4)
 			s.Close("the impulse", c.Impulse, impulse, 1e-4)
 			s.W.Destroy(a)
 			s.W.Destroy(b)

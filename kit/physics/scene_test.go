@@ -1,12 +1,14 @@
 package physics_test
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/kit/internal/stock/stocktest"
 	"github.com/muster/muster/kit/physics"
 	"github.com/muster/muster/kit/transform"
@@ -83,4 +85,13 @@ func (s scene) heap(order []int) []registry.Entity {
 		bodies[i] = s.body(within(r, 5), within(r, 1), []physics.Collider{ball, crate, pill}[i%3], b)
 	}
 	return bodies
+}
+
+var moreSeeds = flag.Int("seeds", 1, "multiplies the number of seeds of each property test")
+
+func seeds(n int) int {
+	if testenv.Race {
+		return n / 3
+	}
+	return n * *moreSeeds
 }

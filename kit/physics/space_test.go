@@ -11,6 +11,7 @@ import (
 	"github.com/muster/muster/kit/internal/stock/stocktest"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/physics"
+	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/registry"
 )
 
@@ -144,5 +145,107 @@ func TestQueriesDoNotAllocate(t *testing.T) {
 	})
 	if allocs != 0 || found != 11 {
 		t.Errorf("%v allocations, %d overlaps", allocs, found)
+	}
+}
+
+func TestSweepStopsAtTheFirstSurface(t *testing.T) {
+	s := newScene(t)
+	layer := s.level(`      =     `, `        /#  `, `############`)
+	post := s.fixed(v3{-5, 2, 0}, turned(box(1, 1, 1)))
+	s.local(post).Rotation = aboutZ(45)
+	var space physics.Space
+	space.Collect(s.W)
+	for _, c := range []struct {
+		probe     physics.Collider
+		from, way v3
+		want      registry.Entity
+		distance  float32
+		normal    v3
+	}{
+		{crate, v3{0.5, 1.5, 0}, v3{1, 0, 0}, layer, 7, v3{-1, 1, 0}},
+		{ball, v3{0.5, 1.5, 0}, v3{0, -1, 0}, layer, 0, v3{0, 1, 0}},
+		{ball, v3{0.5, 1.5, 0}, v3{0, 1, 0}, registry.Entity{}, 0, v3{}},
+		{pill, v3{6.5, 900, 0}, v3{0, -1, 0}, layer, 896.5, v3{0, 1, 0}},
+		{pill, v3{6.5, 1.5, 0}, v3{0, 1, 0}, registry.Entity{}, 0, v3{}},
+		{ball, v3{-4.5, 9, 0}, v3{0, -1, 0}, post, 7.5 - 1.5*math.Sqrt2, v3{1, 1, 0}},
+		{ground, v3{0, 9, 0}, v3{0, -1, 0}, registry.Entity{}, 0, v3{}},
+	} {
+		hit, ok := space.Sweep(c.probe, c.from, c.way, inf)
+		if hit.Entity != c.want || ok == c.want.IsZero() {
+			t.Errorf("from %v along %v it hit %v", c.from, c.way, hit)
+		} else if ok {
+			s.Close("the distance", hit.Distance, c.distance, 1e-3)
+			s.Near("the normal", hit.Normal, c.normal.Normalize(), 1e-3)
+			if _, ok := space.Sweep(c.probe, c.from, c.way, c.distance-0.01); ok {
+				t.Errorf("from %v along %v it hit beyond its reach", c.from, c.way)
+			}
+		}
+	}
+}
+
+func TestQueriesOfALayerAgreeWithBoxes(t *testing.T) {
+	r, tiled, boxed := rand.New(rand.NewPCG(2, 2)), newScene(t), newScene(t)
+	rows := make([]string, 20)
+	for row := range rows {
+		for column := range 30 {
+			if rows[row] += string(" #"[r.IntN(8)/7]); rows[row][column] == '#' {
+				boxed.fixed(v3{float32(column) + 0.5, 19.5 - float32(row), 0}, box(0.5, 0.5, 1000))
+			}
+		}
+	}
+	tiled.level(rows...)
+	var a, b physics.Space
+	a.Collect(tiled.W)
+	b.Collect(boxed.W)
+	hits := 0
+	for range 2000 {
+		from, way := within(r, 40).Sub(v3{5, 10, 20}), within(r, 2).Sub(v3{1, 1, 1})
+		inTiles, inBoxes := len(slices.Collect(a.Overlap(ball, from))), len(slices.Collect(b.Overlap(ball, from)))
+		if inTiles != min(inBoxes, 1) {
+			t.Fatalf("at %v it overlaps %d layers and %d boxes", from, inTiles, inBoxes)
+		}
+		if inTiles > 0 {
+			continue
+		}
+		got, _ := a.Raycast(from, way, 100, 0)
+		want, hit := b.Raycast(from, way, 100, 0)
+		tiled.Close("a ray", got.Distance, want.Distance, 1e-3)
+		got, _ = a.Sweep(ball, from, way, 100)
+		want, _ = b.Sweep(ball, from, way, 100)
+		if tiled.Close("a sweep", got.Distance, want.Distance, 0.05); hit {
+			hits++
+		}
+	}
+	if hits < 200 {
+		t.Errorf("only %d rays hit", hits)
+	}
+}
+
+func TestARayPassesOutOfTheTilesThatItStartsIn(t *testing.T) {
+	s := newScene(t)
+	s.level(`######## #`)
+	var space physics.Space
+	space.Collect(s.W)
+	hit, _ := space.Raycast(v3{0.5, 0.5, 0}, v3{1, 0, 0}, inf, 0)
+	s.Near("the hit", hit.Point, v3{9, 0.5, 0}, 1e-5)
+}
+
+func TestCollectingOnWorkersAlsoPropagates(t *testing.T) {
+	s, r := newScene(t), rand.New(rand.NewPCG(1, 2))
+	space, poses := physics.Space{Workers: 3}, transform.Propagated(s.W)
+	for round := range 20 {
+		at := v3{float32(10 * round), 0, 50}
+		registry.Add(s.W, s.fixed(within(r, 20), crate), physics.Immovable{})
+		for range 100 {
+			s.body(within(r, 20), v3{}, ball, floating)
+		}
+		hull := s.body(at, v3{}, zone, floating)
+		part := s.under(hull, s.fixed(v3{0, 3, 0}, crate))
+		space.Collect(s.W)
+		got, _ := poses.Position(part)
+		s.Near("the part", got, at.Add(v3{0, 3, 0}), 0)
+		if found := slices.Collect(space.Overlap(ball, got)); !slices.Equal(found, []registry.Entity{part}) {
+			t.Fatalf("round %d: found %v", round, found)
+		}
 	}
 }

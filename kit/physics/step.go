@@ -1,44 +1,56 @@
 package physics
 
 import (
-	"github.com/muster/muster/kit/internal/stock"
+	"github.com/muster/muster/internal/pool"
 	"github.com/muster/muster/kit/internal/vec"
-	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/physics/internal/collide"
-	"github.com/muster/muster/kit/transform"
+	"github.com/muster/muster/kit/physics/internal/solids"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
-	"github.com/muster/muster/view"
 )
 
-// skin is how far apart two solids may be and still reach the solver, in case
-// one is pushed into the other, as in a stack that falls as a whole.
-const skin = 0.02
-
-// A stepper holds the scratch memory of "physics.step". Nothing in it carries
-// over from one step to the next, so saves and snapshots need none of it.
+// A stepper is the system "physics.step". What it keeps from one step to the next only
+// saves work: a new stepper gives the same results, so saves and snapshots need none of it.
 //
-//	gather ─► fly freely ─► find pairs ─► solve ─► write back ─► send events
+//	collect ─► fly freely ─► find islands ─► solve each ─► write back, notice zones ─► send events
+//	                                         └────── in lanes, side by side ───────┘
 type stepper struct {
-	solver
-	index    index
-	zones    zones
-	links    []link // the first is the scenery's
-	inactive life.InactiveSet
-	owners   map[registry.Entity]int32 // the link that carries an entity; filled on demand
-	path     []registry.Entity
+	scene
+	weather
+	motions   []motion     // They are beside the scene's bodies.
+	platforms solids.Index // These solids move, but no contact moves them.
+	islands   islands
+	sleep     sleep
+	recall    recall
+	watch     watch
+	results   results
+	impacts   []impact
+
+	lanes   []*lane
+	workers int
+	group   pool.Group
 
 	contactEvents *system.Events[Contact]
+	triggerEvents *system.Events[Trigger]
 }
 
-// A link joins an entity's RigidBody to the solver.
-type link struct {
-	body   body  // after free flight
-	slot   int32 // its copy in solver.bodies once it has a contact, else 0
-	entity registry.Entity
-	rigid  *RigidBody
-	local  *transform.Transform // nil if the body cannot move
-	flown  vec.V                // the move before contacts
+// weather is what a step is for all bodies alike.
+type weather struct {
+	dt      float32
+	gravity vec.V
+	up      vec.V // It is zero if gravity is.
+	pull    float32
+}
+
+func weatherOf(f *system.Frame) weather {
+	w := weather{dt: f.Dt, gravity: vec.V{Y: -9.81}}
+	if g := registry.Resource[Gravity](f.World); g != nil {
+		if v := (vec.V{X: g[0], Y: g[1], Z: g[2]}); v.Usable() {
+			w.gravity = v
+		}
+	}
+	w.up, w.pull = w.gravity.Negated().Unit()
+	return w
 }
 
 func (s *stepper) run(f *system.Frame) error {
@@ -46,160 +58,124 @@ func (s *stepper) run(f *system.Frame) error {
 		return nil
 	}
 	w := f.World
-	poses := transform.Propagated(w)
-	s.inactive.Collect(w)
-	s.begin(gravityOf(w), f.Dt)
-	s.index.clear()
-	s.gatherBodies(w, poses)
-	s.gatherBareColliders(w, poses)
-	s.index.build()
-	s.index.pairs(s.meet)
-	s.solve()
-	s.writeBack(poses)
-	contacts, triggers := stock.NewSender(w, s.contactEvents), stock.NewSender(w, s.zones.events)
-	s.sendContacts(contacts)
-	s.zones.report(w, s.index.solids, s.pushed, triggers)
-	clear(s.links) // lets go of the World's memory
+	s.moving, s.before = s.before, s.moving
+	s.collect(w, false)
+	s.scenery.promise.watch(s.world)
+	s.weather, s.workers = weatherOf(f), f.Workers
+	remembered := registry.Resource[memory](w)
+	s.planMotions(remembered)
+	s.indexPlatforms()
+	s.sleep.review(s, remembered)
+	s.islands.find(s)
+	s.recall.index(s, remembered)
+	for _, l := range s.lanes {
+		l.output.reset()
+		l.sights.reset()
+	}
+	s.inLanes(s.islands.awake, (*solveJob)(s))
+	s.finishCarried()
+	s.watch.prepare(s)
+	s.inLanes(len(s.watch.watchers)+endTasks*taskWork, (*endJob)(s))
+	s.results.remember(s, w)
+	s.watch.gather(s)
+	s.watch.compare(w)
+	s.send(w)
 	return nil
 }
 
-func gravityOf(w *registry.World) vec.V {
-	if g := registry.Resource[Gravity](w); g != nil {
-		if v := (vec.V{X: g[0], Y: g[1], Z: g[2]}); v.Usable() {
-			return v
-		}
-	}
-	return vec.V{Y: -9.81}
-}
+// An endJob does what is left once every move is known: endTasks that each take a whole
+// list, and then the watchers' tasks.
+type endJob stepper
 
-func (s *stepper) gatherBodies(w *registry.World, poses transform.Poses) {
-	s.links = append(s.links[:0], link{}) // scenery
-	var air flight
-	rows := view.Of3[RigidBody, transform.Transform, Collider](w,
-		view.Optional[transform.Transform](), view.Optional[Collider]())
-	for e, row := range rows.All() {
-		rigid, local, collider := row.Get()
-		if s.inactive.Has(e) {
-			continue
-		}
-		s.links = append(s.links, link{body: restingBody(rigid), entity: e, rigid: rigid})
-		l := &s.links[len(s.links)-1]
-		if local != nil && (rigid.Type == Dynamic || rigid.Type == Kinematic) {
-			l.local, l.flown = local, air.fly(&l.body, rigid, s.gravity, s.dt)
-		}
-		if collider != nil {
-			s.addSolid(e, collider, int32(len(s.links)-1), poses)
-		}
-	}
-}
+const endTasks = 2
 
-func (s *stepper) gatherBareColliders(w *registry.World, poses transform.Poses) {
-	clear(s.owners)
-	for e, c := range view.Of[Collider](w, view.Without[RigidBody]()).All() {
-		if !s.inactive.Has(e) {
-			s.addSolid(e, c, s.ownerOf(w, w.Parent(e)), poses)
-		}
-	}
-}
-
-// ownerOf returns the link of e or of its nearest ancestor with a body. It
-// remembers the entities it passes, so a deep chain is walked once.
-func (s *stepper) ownerOf(w *registry.World, e registry.Entity) int32 {
-	if e.IsZero() {
-		return scenery
-	}
-	if len(s.owners) == 0 {
-		if s.owners == nil {
-			s.owners = map[registry.Entity]int32{}
-		}
-		for i := range s.links { // scenery's is the zero entity, where every walk ends
-			s.owners[s.links[i].entity] = int32(i)
-		}
-	}
-	s.path = s.path[:0]
-	owner, known := s.owners[e]
-	for !known {
-		s.path = append(s.path, e)
-		e = w.Parent(e)
-		owner, known = s.owners[e]
-	}
-	for _, passed := range s.path {
-		s.owners[passed] = owner
-	}
-	return owner
-}
-
-func (s *stepper) addSolid(e registry.Entity, c *Collider, owner int32, poses transform.Poses) {
-	found := solid{entity: e, owner: owner, trigger: c.IsTrigger}
-	if m, ok := poses.Matrix(e); !ok || !c.place(&found.Shape, &m) {
-		return
-	}
-	if found.Center = found.Center.Add(s.links[owner].flown); found.Center.Usable() {
-		s.index.add(&found, c.filter(c.IsTrigger || s.links[owner].body.invMass > 0), skin/2)
-	}
-}
-
-// meet is the narrow phase for one pair from the broad one.
-func (s *stepper) meet(i, j int32) {
-	a, b := &s.index.solids[i], &s.index.solids[j]
-	switch {
-	case a.owner == b.owner && a.owner != scenery, a.trigger && b.trigger:
-	case a.trigger:
-		s.zones.near = append(s.zones.near, [2]int32{i, j})
-	case b.trigger:
-		s.zones.near = append(s.zones.near, [2]int32{j, i})
+// Do implements pool.Job.
+func (j *endJob) Do(worker, task int) {
+	switch s := (*stepper)(j); task {
+	case 0:
+		s.results.gather(s)
+	case 1:
+		s.writeBack()
 	default:
-		wide := a.Grown(skin)
-		if o, ok := collide.Touch(&wide, &b.Shape); ok {
-			s.contacts = append(s.contacts, contact{a: s.enrol(a.owner), b: s.enrol(b.owner), normal: o.Normal, depth: o.Depth - skin})
-			s.meetings = append(s.meetings, meeting{i, j, o.Point.Sub(o.Normal.Scale(skin / 2))})
+		rest := s.watch.watchers[(task-endTasks)*taskWork:]
+		for _, own := range rest[:min(len(rest), taskWork)] {
+			s.lanes[worker].sights.lookAbout(s, own)
 		}
 	}
 }
 
-// enrol gives the solver an owner's body, if it lacks it, and returns its
-// index there. The solver so holds only what touches, in the order it is met.
-func (s *stepper) enrol(owner int32) int32 {
-	l := &s.links[owner]
-	if l.slot == 0 && owner != scenery {
-		l.slot = int32(len(s.bodies))
-		s.bodies = append(s.bodies, l.body)
+// A task is about taskWork bodies or zones, and a lane is not worth waking for fewer
+// than laneWork.
+const taskWork, laneWork = 32, 128
+
+// inLanes shares some work out, as tasks of taskWork. Each worker has its own lane.
+func (s *stepper) inLanes(work int, job pool.Job) {
+	workers := max(min(work/laneWork, s.workers), 1)
+	for len(s.lanes) < workers {
+		s.lanes = append(s.lanes, &lane{step: s})
 	}
-	return l.slot
+	if failure := s.group.Run(workers, (work+taskWork-1)/taskWork, job); failure != nil {
+		panic(failure)
+	}
 }
 
-func (s *stepper) writeBack(poses transform.Poses) {
-	for i := range s.links {
-		l := &s.links[i]
-		if l.local == nil {
+func (s *stepper) indexPlatforms() {
+	s.platforms.Clear(s.solids)
+	for id := int32(1); int(id) < len(s.solids); id++ {
+		if solid := &s.solids[id]; !solid.Zone && !s.yields(solid) {
+			s.platforms.Add(id, s.path(solid))
+		}
+	}
+	s.platforms.Build()
+}
+
+// yields reports whether contacts move a solid.
+func (s *stepper) yields(solid *solids.Solid) bool {
+	return !solid.Zone && solid.Kind != collide.Plane && s.motions[solid.Body].dynamic
+}
+
+// path returns the room that a solid passes through, by its body's move so far.
+func (s *stepper) path(solid *solids.Solid) collide.Bounds {
+	bounds, moves := solid.Bounds(), collide.Span(vec.V{}, s.motions[solid.Body].move, 0)
+	return bounds.Plus(&moves)
+}
+
+// finishCarried makes up the difference between how far each carrier was expected to
+// move, and how far it did.
+func (s *stepper) finishCarried() {
+	for _, id := range s.carried {
+		m := &s.motions[id]
+		actual := s.motions[s.bodies[id].carrier].shift()
+		if extra := actual.Sub(m.carry); extra != (vec.V{}) {
+			m.move = s.lanes[0].nudge(id, extra)
+			s.islands.follow(s, id)
+		}
+		m.carry = actual
+	}
+}
+
+func (s *stepper) writeBack() {
+	for id := 1; id < len(s.bodies); id++ {
+		b, m := &s.bodies[id], &s.motions[id]
+		if b.local == nil {
 			continue
 		}
-		b := &l.body
-		if l.slot != 0 {
-			b = &s.bodies[l.slot]
+		m.velocity.Store(&b.rigid.Velocity)
+		if !m.velocity.Usable() {
+			vec.V{}.Store(&b.rigid.Velocity)
 		}
-		if !b.velocity.Usable() {
-			b.velocity = vec.V{}
+		offset := m.shift().Sub(m.carry)
+		if !m.dynamic {
+			offset = m.flown
 		}
-		l.rigid.Velocity = b.velocity.Vec3()
-		if offset, ok := poses.LocalOffset(l.entity, l.flown.Add(b.pushed).Vec3()); ok {
-			if to := vec.Of(l.local.Position).Add(vec.Of(offset)); to.Usable() {
-				l.local.Position = to.Vec3()
+		if b.parent != 0 {
+			local, ok := s.frames.list[b.parent].matrix.InverseVector(offset.Vec3())
+			if offset = vec.Of(local); !ok {
+				continue
 			}
 		}
-	}
-}
-
-func (s *stepper) pushed(x *solid) vec.V { return s.bodies[s.links[x.owner].slot].pushed }
-
-func (s *stepper) sendContacts(events stock.Sender[Contact]) {
-	for i := range s.contacts {
-		if c, m := &s.contacts[i], &s.meetings[i]; c.touching {
-			event := Contact{
-				A: s.index.solids[m.a].entity, B: s.index.solids[m.b].entity,
-				Point: m.point.Vec3(), Normal: c.normal.Vec3(), Impulse: c.impulse,
-			}
-			events.Send(event, event.A, event.B)
+		if to := vec.Of(b.local.Position).Add(offset); to.Usable() {
+			to.Store(&b.local.Position)
 		}
 	}
 }

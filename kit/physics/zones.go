@@ -4,14 +4,10 @@ import (
 	"slices"
 
 	"github.com/muster/muster/kit/internal/stock"
-	"github.com/muster/muster/kit/internal/vec"
-	"github.com/muster/muster/kit/physics/internal/collide"
 	"github.com/muster/muster/registry"
-	"github.com/muster/muster/system"
 )
 
-// triggerVisits is the resource that remembers who was in which zone. It is
-// the only state of the step outside components.
+// triggerVisits is the resource that remembers who was in which zone.
 type triggerVisits struct {
 	Visits []visit
 }
@@ -20,70 +16,59 @@ type visit struct {
 	Zone, Other registry.Entity
 }
 
-// zones turns the overlaps of two steps into Trigger events.
+// merge adds the visits of a save that are not there yet.
+func (t *triggerVisits) merge(loaded *triggerVisits) {
+	known := make(map[visit]bool, len(t.Visits))
+	for _, v := range t.Visits {
+		known[v] = true
+	}
+	t.Visits = append(t.Visits, slices.DeleteFunc(loaded.Visits, func(v visit) bool { return known[v] })...)
+}
+
+// zones turns the sightings of two steps into Trigger events.
 type zones struct {
-	events *system.Events[Trigger]
-	near   [][2]int32 // a zone and a solid, from the broad phase
-	now    []visit
-	stays  map[visit]bool // for each visit of the last step
-	queue  []Trigger
+	triggers []Trigger
+	stays    map[visit]bool // It has each visit of the last step.
 }
 
-// report tests the near pairs where the solver left them, and sends the exits
-// and then the rest.
-func (z *zones) report(w *registry.World, solids []solid, pushed func(*solid) vec.V, events stock.Sender[Trigger]) {
-	z.now = z.now[:0]
-	for _, pair := range z.near {
-		zone, other := solids[pair[0]], solids[pair[1]]
-		zone.Center = zone.Center.Add(pushed(&solids[pair[0]]))
-		other.Center = other.Center.Add(pushed(&solids[pair[1]]))
-		if _, ok := collide.Touch(&zone.Shape, &other.Shape); ok {
-			z.now = append(z.now, visit{zone.entity, other.entity})
-		}
-	}
-	z.near = z.near[:0]
-	if events.Stale() || len(z.now) == 0 && registry.Resource[triggerVisits](w) == nil {
+// compare lists the exits and then the rest, and remembers the visits for the next step.
+func (w *watch) compare(world *registry.World) {
+	w.triggers = w.triggers[:0]
+	if len(w.sightings) == 0 && registry.Resource[triggerVisits](world) == nil {
 		return
 	}
-	last := stock.Resource[triggerVisits](w)
-	z.compare(last.Visits)
-	last.Visits = append(last.Visits[:0], z.now...)
-	for _, t := range z.queue { // last, since a subscriber may change the World
-		events.Send(t, t.Zone, t.Other)
-	}
-}
-
-// compare fills the queue with the difference between before and now.
-func (z *zones) compare(before []visit) {
-	z.queue = z.queue[:0]
-	if slices.Equal(before, z.now) {
-		for _, v := range z.now {
-			z.queue = append(z.queue, Trigger{v.Zone, v.Other, Stay})
+	last := stock.Resource[triggerVisits](world)
+	if slices.EqualFunc(last.Visits, w.sightings, func(v visit, s sighting) bool { return v == s.visit && !s.passing }) {
+		for _, v := range last.Visits {
+			w.triggers = append(w.triggers, Trigger{v.Zone, v.Other, Stay})
 		}
 		return
 	}
-	if z.stays == nil {
-		z.stays = map[visit]bool{}
+	if w.stays == nil {
+		w.stays = map[visit]bool{}
 	}
-	clear(z.stays)
-	for _, v := range before {
-		z.stays[v] = false
+	clear(w.stays)
+	for _, v := range last.Visits {
+		w.stays[v] = false
 	}
-	for _, v := range z.now {
-		if _, known := z.stays[v]; known {
-			z.stays[v] = true
+	for _, s := range w.sightings {
+		if _, known := w.stays[s.visit]; known && !s.passing {
+			w.stays[s.visit] = true
 		}
 	}
-	for _, v := range before {
-		if !z.stays[v] {
-			z.queue = append(z.queue, Trigger{v.Zone, v.Other, Exit})
+	for _, v := range last.Visits {
+		if !w.stays[v] {
+			w.triggers = append(w.triggers, Trigger{v.Zone, v.Other, Exit})
 		}
 	}
-	for _, v := range z.now {
+	last.Visits = last.Visits[:0]
+	for _, s := range w.sightings {
 		state := Enter
-		if z.stays[v] {
+		if stays, known := w.stays[s.visit]; stays {
 			state = Stay
+		} else if known { // It is on its way out.
+			continue
 		}
-		z.queue = append(z.queue, Trigger{v.Zone, v.Other, state})
+		w.triggers, last.Visits = append(w.triggers, Trigger{s.Zone, s.Other, state}), append(last.Visits, s.visit)
 	}
 }

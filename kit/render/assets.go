@@ -37,6 +37,22 @@ func (s *shelf[T]) get(r *Renderer, name string) *T {
 	return s.last
 }
 
+// A memo lets one worker find the few names that a scene keeps using without hashing
+// them. It holds one name for each length, modulo its size.
+type memo[T any] [16]struct {
+	name string
+	item *T
+}
+
+// find returns the item with a name, or nil. It only reads s.
+func (m *memo[T]) find(s *shelf[T], name string) *T {
+	known := &m[uint(len(name))%uint(len(m))]
+	if known.item == nil || known.name != name {
+		known.name, known.item = name, s.items[name]
+	}
+	return known.item
+}
+
 // A warning is about something that the Renderer was asked for and lacks.
 type warning struct{ kind, name string }
 

@@ -76,6 +76,7 @@ type Item struct {
 	Material Material
 	// Bones is set for a mesh with weights on an entity with an anim.Skin.
 	// Bones apply before Matrix; a joint past their end is the identity.
+	// Where the two together mirror a triangle, its front is wound clockwise.
 	Bones                       []mgl32.Mat4
 	Emissive                    float32
 	CastShadows, ReceiveShadows bool
@@ -108,14 +109,4 @@ type Quad struct {
 	// Region is the left, top, right and bottom of the part of the texture to
 	// show, from 0 to 1.
 	Region mgl32.Vec4
-}
-
-var white = mgl32.Vec4{1, 1, 1, 1}
-
-// orDefault returns v, unless that is zero or not finite.
-func orDefault(v, fallback mgl32.Vec4) mgl32.Vec4 {
-	if size := v[0]*v[0] + v[1]*v[1] + v[2]*v[2] + v[3]*v[3]; v == (mgl32.Vec4{}) || size*0 != 0 {
-		return fallback
-	}
-	return v
 }

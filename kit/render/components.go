@@ -26,20 +26,26 @@ type MeshRenderer struct {
 	Color mgl32.Vec4
 	// Priority orders the draw list, lowest first; 0 is automatic.
 	Priority int16
+	// Fade takes away that share of the alpha: at 1 nothing is drawn.
+	Fade float32 `prefab:"optional"`
 }
 
 // SpriteBatch draws rectangles from one texture, in slice order, as a single
-// transparent item of the draw list.
+// transparent item of the draw list. Its depth is midway between those of its
+// nearest and farthest sprites. An [anim.SpriteAnimator] on the entity animates them.
 type SpriteBatch struct {
 	// TexturePath is a name given to [Renderer.SetTexture]. Empty means white.
 	TexturePath string
 	Sprites     []Sprite
 	Visible     bool
 	// Billboard turns each sprite to face the camera. Otherwise sprites are
-	// parallel to the entity's XY plane.
+	// parallel to the entity's XY plane. Either way, a negative X or Y scale on the
+	// entity or an ancestor mirrors them.
 	Billboard bool
 	// Priority orders the draw list, lowest first; 0 is automatic.
 	Priority int16
+	// Fade takes away that share of every sprite's alpha: at 1 nothing is drawn.
+	Fade float32 `prefab:"optional"`
 }
 
 // Sprite is one rectangle of a [SpriteBatch].
@@ -54,6 +60,8 @@ type Sprite struct {
 	// Region is the left, top, right and bottom of the part of the texture
 	// to show, from 0 to 1. The zero value means all of it.
 	Region mgl32.Vec4
+	// Fade takes away that share of the alpha: at 1 the sprite is not drawn.
+	Fade float32 `prefab:"optional"`
 }
 
 // CustomDraw puts a call to a function of the game's in the draw list. It

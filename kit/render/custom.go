@@ -80,10 +80,10 @@ func (r *Renderer) addCustom(e registry.Entity, what drawable, p Placement) {
 		return
 	}
 	if p.Radius > 0 && vec.Usable(p.Radius) {
-		if _, ok := r.frustum.seesBox(&matrix, box{half: vec.Splat(p.Radius)}); !ok {
+		if _, ok := r.frustum.seesBox(matrix, box{half: vec.Splat(p.Radius)}); !ok {
 			return
 		}
 	}
-	added := r.list.add(e, &matrix, p.Priority, p.Transparent, r.frustum.depth(column(&matrix, 3)))
-	added.what, added.material, added.color = what, &plain, white
+	added := r.list.add(e, matrix, p.Priority, p.Transparent, r.flatDepth(e, matrix, r.frustum.depth(column(matrix, 3))))
+	added.what, added.material, added.color, added.row = what, &plain, white, r.rowOf(e, plainRow)
 }

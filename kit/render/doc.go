@@ -7,13 +7,14 @@
 // Make a [Renderer], then [Install] it in a scheduler or call [Renderer.Draw].
 // It looks through a [Camera], drops what is inactive or out of view, and sorts
 // the rest by priority. Within one priority, such as the default 0, opaque
-// items go near to far and then transparent ones far to near.
+// items go near to far and then transparent ones far to near. At equal depth
+// a [YSort] decides, and otherwise the entities' ids.
 //
 // # Making an entity visible
 //
 // Give it a [MeshRenderer], a [SpriteBatch] or a [CustomDraw], or give a
 // component type of your own a draw function with [RegisterDraw]. A [Light]
-// shines on materials that are lit.
+// shines on materials that are lit. The layers of package tile are drawn too.
 //
 // # Supplying assets
 //

@@ -83,7 +83,7 @@ func ExampleBackend() {
 	sheet := image.NewRGBA(image.Rect(0, 0, 64, 16))
 
 	r.SetTexture("hero", sheet)
-	registry.Add(w, camera, render.Camera{Projection: render.Orthographic, Height: 180, NearPlane: -100})
+	registry.Add(w, camera, render.Camera{Projection: render.Orthographic, Height: 180, NearPlane: -100, FarPlane: 100})
 	registry.Add(w, hero, render.SpriteBatch{Visible: true, TexturePath: "hero", Sprites: []render.Sprite{
 		{Size: mgl32.Vec2{16, 16}, Region: mgl32.Vec4{0, 0, 0.25, 1}},
 	}})

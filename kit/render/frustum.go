@@ -36,6 +36,7 @@ func newFrustum(s *Scene) frustum {
 		side(f.right, x), side(f.right.Scale(-1), x), side(f.up, y), side(f.up.Scale(-1), y),
 		{f.forward, -s.Camera.NearPlane}, {f.forward.Scale(-1), s.Camera.FarPlane},
 	}
+	f.forward = straightened(f.forward) // From here on it only measures depth.
 	return f
 }
 
@@ -53,6 +54,27 @@ func (f *frustum) sees(center, x, y, z vec.V) bool {
 		}
 	}
 	return true
+}
+
+// missesBall is a quick test that most of what is out of view passes. The ball is
+// about the origin of m's space, and reach is the square of its radius there.
+func (f *frustum) missesBall(m *affine.Matrix, reach float32) bool {
+	from := column(m, 3).Sub(f.eye)
+	x, y, z := column(m, 0), column(m, 1), column(m, 2)
+	reach *= x.Dot(x) + y.Dot(y) + z.Dot(z) // No direction is stretched by more than this.
+	for i := range f.planes {
+		if inside := f.planes[i].normal.Dot(from) + f.planes[i].offset; inside < 0 && inside*inside > reach {
+			return true
+		}
+	}
+	return false
+}
+
+// seesCorners tests a parallelogram.
+func (f *frustum) seesCorners(c *[4]mgl32.Vec3) bool {
+	first := vec.Of(c[0])
+	x, y := vec.Of(c[1]).Sub(first).Scale(0.5), vec.Of(c[3]).Sub(first).Scale(0.5)
+	return f.sees(first.Add(x).Add(y), x, y, vec.V{})
 }
 
 func (f *frustum) seesBall(center mgl32.Vec3, radius float32) bool {

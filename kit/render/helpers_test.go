@@ -43,7 +43,7 @@ type studio struct {
 }
 
 func newStudio(t *testing.T) *studio {
-	st := &studio{T: t, w: registry.NewWorld()}
+	st := &studio{T: t, w: registry.NewWorld(registry.WithSeed(1))}
 	st.r = render.NewRenderer(st)
 	st.r.Logger = slog.New(slog.NewTextHandler(&st.log, nil))
 	st.camera = put(st, "camera", vec3{}, render.Camera{})

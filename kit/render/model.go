@@ -5,18 +5,16 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/muster/muster/kit/anim"
 	"github.com/muster/muster/kit/internal/affine"
 	"github.com/muster/muster/kit/internal/vec"
-	"github.com/muster/muster/registry"
-	"github.com/muster/muster/view"
 )
 
 // A model is the meshes that share a name.
 type model struct {
 	meshes []*Mesh
 	bounds box
-	joints int // one more than the highest joint that a vertex names
+	reach  float32 // the square of the radius of a ball about the origin that holds bounds
+	joints int     // one more than the highest joint that a vertex names
 }
 
 func newModel(meshes []*Mesh) *model {
@@ -32,17 +30,10 @@ func newModel(meshes []*Mesh) *model {
 	}
 	if lo.X <= hi.X {
 		m.bounds = boxBetween(lo, hi)
+		corner := m.bounds.center.Abs().Add(m.bounds.half)
+		m.reach = corner.Dot(corner)
 	}
 	return m
-}
-
-func (m *model) bones(w *registry.World, e registry.Entity) []mgl32.Mat4 {
-	if m.joints > 0 {
-		if skin := registry.Get[anim.Skin](w, e); skin != nil {
-			return skin.Bones
-		}
-	}
-	return nil
 }
 
 // posedBounds holds the model as at rest and as each bone would move the whole
@@ -59,40 +50,10 @@ func (m *model) posedBounds(bones []mgl32.Mat4) box {
 }
 
 func (m *model) draw(r *Renderer, e *entry) {
-	r.item.Bones = m.bones(r.world, e.entity)
+	if e.first < e.end {
+		r.item.Bones = r.bones[e.first:e.end:e.end]
+	}
 	for _, mesh := range m.meshes {
 		r.backend.DrawMesh(&r.item, mesh)
-	}
-}
-
-func (r *Renderer) collectMeshes() {
-	for e, c := range view.Of[MeshRenderer](r.world).All() {
-		if !c.Visible {
-			continue
-		}
-		matrix, ok := r.place(e)
-		if !ok {
-			continue
-		}
-		model := r.models.get(r, c.MeshPath)
-		bounds := model.bounds
-		if bones := model.bones(r.world, e); bones != nil {
-			bounds = model.posedBounds(bones)
-		}
-		depth, ok := r.frustum.seesBox(&matrix, bounds)
-		if !ok {
-			continue
-		}
-		material := r.materials.get(r, c.MaterialPath)
-		color := orDefault(c.Color, white)
-		for i := range color {
-			color[i] *= material.Color[i]
-		}
-		added := r.list.add(e, &matrix, c.Priority, material.Transparent || color[3] < 1, depth)
-		added.what, added.material, added.color = model, material, color
-		added.castShadows, added.receiveShadows = c.CastShadows, c.ReceiveShadows
-		if vec.Usable(c.Emissive) {
-			added.emissive = c.Emissive
-		}
 	}
 }

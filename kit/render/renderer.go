@@ -8,6 +8,9 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/muster/muster/kit/internal/affine"
+	"github.com/muster/muster/kit/internal/placed"
+	"github.com/muster/muster/kit/internal/ranges"
+	"github.com/muster/muster/kit/internal/vec"
 	"github.com/muster/muster/kit/life"
 	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/registry"
@@ -35,15 +38,28 @@ type Renderer struct {
 
 	// The frame being drawn.
 	world    *registry.World
+	workers  int
 	poses    transform.Poses
+	matrices placed.Reader // It reads the same as poses.
 	inactive life.InactiveSet
 	actual   []actualPose
 	scene    Scene
 	frustum  frustum
 	list     drawList
 	quads    []Quad
+	bones    []mgl32.Mat4
 	batch    [64]entry
 	item     Item
+
+	// Scratch memory for making the list.
+	runner     ranges.Runner
+	meshPass   meshPass
+	spritePass spritePass
+	runs       []tileRun
+	anyYSort   bool
+	rows       lineage[uint32]
+	planes     lineage[vec.V]
+	groups     lineage[grouping]
 }
 
 // NewRenderer returns a Renderer that knows the built-in meshes and materials.
@@ -60,28 +76,36 @@ func NewRenderer(b Backend) *Renderer {
 //
 // An unknown mesh is drawn as a cube, and an unknown material or texture in
 // magenta. With no camera the frame is empty.
-func (r *Renderer) Draw(w *registry.World, alpha float32) error {
+func (r *Renderer) Draw(w *registry.World, alpha float32) error { return r.drawFrame(w, alpha, 1) }
+
+func (r *Renderer) drawFrame(w *registry.World, alpha float32, workers int) error {
 	if r.backend == nil {
 		return nil
 	}
 	if r.world != nil {
 		return errors.New("render: Draw was called from a draw function of the same Renderer")
 	}
-	r.world = w
-	defer func() { r.world, r.poses = nil, transform.Poses{} }()
+	r.world, r.workers = w, workers
+	defer func() { r.world, r.poses, r.matrices = nil, transform.Poses{}, nil }()
 
 	r.inactive.Collect(w)
-	r.propagate(alpha)
+	camera, pose, found := r.propagate(alpha)
+	r.aim(camera, &pose)
 	r.list.reset()
 	r.quads = r.quads[:0]
-	if r.aim() {
+	if found {
 		r.collectLights()
-		r.collectMeshes()
-		r.collectSprites()
+		r.anyYSort = view.Of[YSort](w, view.IncludeDisabled()).Count() > 0
+		r.rows.reset()
+		r.planes.reset()
+		r.collectTiles()
+		r.meshPass.collect(r)
+		r.spritePass.collect(r)
 		r.collectCallbacks()
 		for _, t := range r.types {
 			t.collect(r)
 		}
+		r.applyGroups()
 	} else {
 		r.warn(warning{kind: "camera"})
 	}
@@ -101,23 +125,48 @@ func (r *Renderer) Draw(w *registry.World, alpha float32) error {
 
 func (r *Renderer) draw(e *entry) {
 	item := &r.item
-	*item = Item{
-		Scene: &r.scene, Entity: e.entity, Matrix: e.matrix.Mat4(), Material: *e.material,
-		Emissive: e.emissive, CastShadows: e.castShadows, ReceiveShadows: e.receiveShadows,
+	item.Scene, item.Entity, item.Material, item.Bones = &r.scene, e.entity, *e.material, nil
+	item.Emissive, item.CastShadows, item.ReceiveShadows = e.emissive, e.castShadows, e.receiveShadows
+	for i := range 4 { // Writing in place is quicker than copying a new matrix.
+		item.Matrix[4*i], item.Matrix[4*i+1], item.Matrix[4*i+2], item.Matrix[4*i+3] = e.matrix[0][i], e.matrix[1][i], e.matrix[2][i], 0
 	}
+	item.Matrix[15] = 1
 	item.Material.Color, item.Material.Transparent = e.color, e.transparent
 	e.what.draw(r, e)
 }
 
 // place returns e's world matrix, or false if e is to be left out.
-func (r *Renderer) place(e registry.Entity) (affine.Matrix, bool) {
-	m, ok := r.poses.Matrix(e)
-	return affine.FromMat4(m), ok && !r.inactive.Has(e)
+func (r *Renderer) place(e registry.Entity) (*affine.Matrix, bool) {
+	m, ok := r.matrices.MatrixOf(e)
+	return m, ok && !r.inactive.Has(e)
 }
 
-// aim sets up the scene and the frustum, and reports whether there is a camera.
-func (r *Renderer) aim() bool {
-	var chosen Camera
+// An actualPose is a Transform that a drawn one stands in for.
+type actualPose struct {
+	at    *transform.Transform
+	value transform.Transform
+}
+
+// propagate sets r.poses, and returns what findCamera does. The drawn Transforms are in
+// the World only while the cache is built from them, when no code of the game's runs.
+func (r *Renderer) propagate(alpha float32) (camera Camera, pose affine.Matrix, found bool) {
+	if alpha < 1 {
+		r.interpolate(alpha)
+	}
+	r.poses, r.matrices = transform.Propagated(r.world), placed.ReaderOf(r.world)
+	if camera, pose, found = r.findCamera(); found && r.scroll(pose.Position()) {
+		r.poses = transform.Propagated(r.world)
+	}
+	for _, a := range slices.Backward(r.actual) { // One that is blended and scrolled is there twice.
+		*a.at = a.value
+	}
+	clear(r.actual)
+	r.actual = r.actual[:0]
+	return camera, pose, found
+}
+
+// findCamera returns the camera to look through, and its world matrix.
+func (r *Renderer) findCamera() (chosen Camera, pose affine.Matrix, found bool) {
 	pose, best := affine.Identity, 0
 	for e, c := range view.Of[Camera](r.world).All() {
 		rank := 1
@@ -127,15 +176,19 @@ func (r *Renderer) aim() bool {
 			rank = 2
 		}
 		if m, ok := r.place(e); ok && rank > best {
-			chosen, pose, best = *c, m, rank
+			chosen, pose, best = *c, *m, rank
 		}
 	}
+	return chosen, pose, best > 0
+}
+
+// aim sets up the scene and the frustum.
+func (r *Renderer) aim(chosen Camera, pose *affine.Matrix) {
 	s := &r.scene
 	s.Width, s.Height = r.backend.Size()
 	s.Camera, s.Eye, s.Lights = chosen.usable(), pose.Position(), s.Lights[:0]
 	s.View, s.Projection = ViewMatrix(pose.Mat4()), chosen.ProjectionMatrix(float32(s.Width)/float32(s.Height))
 	r.frustum = newFrustum(s)
-	return best > 0
 }
 
 func (r *Renderer) collectLights() {

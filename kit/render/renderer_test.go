@@ -123,7 +123,7 @@ func TestWhatIsLeftOut(t *testing.T) {
 		t.Errorf("the back end got the lights %v and the item %+v", st.scene.Lights, item)
 	}
 	life.SetActive(st.w, off, true)
-	st.expectList("unbounded mesh child callback sprites")
+	st.expectList("unbounded mesh callback child sprites")
 }
 
 func TestCameraChoice(t *testing.T) {

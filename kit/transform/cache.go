@@ -26,8 +26,15 @@ type cache struct {
 	tenants []core.ID
 	created entity.Stamp
 
-	waiting []waiter // scratch for planning
-	climbed []uint32
+	locals *core.Type // This is Transform, or nil.
+	stale  bool       // The plan must be made again.
+
+	// These are scratch for planning.
+	waiting, swept []stretch
+	parents        [256]uint32
+	climbed        []uint32
+
+	reader reader // It is kept here so that handing it out allocates nothing.
 }
 
 // A nodeRef is a node of the tree, shifted left by one. The low bit is set if
@@ -55,19 +62,29 @@ var transformKey = core.KeyFor[Transform]()
 func Propagate(w *registry.World) { Propagated(w) }
 
 func (c *cache) propagate(w *core.World) {
+	c.begin(w)
+	c.finish(w)
+}
+
+// begin is the part of a Propagate that uses the World's queries. The rest only reads
+// entities, parents and Transforms.
+func (c *cache) begin(w *core.World) {
 	if w.Shared() {
 		panic(fmt.Errorf("transform: Propagate: %w", registry.ErrShared))
 	}
 	same := c.survey(w)
-	if !same || c.hierarchy != w.HierarchyVersion() || c.nodes == nil {
-		c.hierarchy = w.HierarchyVersion()
-		c.plan(w)
+	c.stale = c.stale || !same || c.hierarchy != w.HierarchyVersion() || c.nodes == nil
+	c.hierarchy, c.locals = w.HierarchyVersion(), w.Lookup(transformKey)
+}
+
+func (c *cache) finish(w *core.World) {
+	if c.stale {
+		c.plan(w, c.locals)
+		c.stale = false
 	}
 	if c.created != w.CreationStamp() || len(c.tenants) != w.Slots() {
 		c.created, c.tenants = w.CreationStamp(), affine.Resize(c.tenants, w.Slots())
-		for slot := range c.tenants {
-			c.tenants[slot] = w.IDAt(uint32(slot))
-		}
+		w.CopyIDs(c.tenants)
 	}
 	c.tree.Update()
 }

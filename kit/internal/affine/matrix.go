@@ -26,12 +26,8 @@ var Identity = Matrix{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}
 // minNorm keeps 2/|q|² finite, so that the zero quaternion gives no rotation.
 const minNorm = 1e-30
 
-// Compose sets m to parent·T·R·S. If that is not finite it sets m to parent
-// and reports false. m may be parent.
-//
-// The assembly repeats these operations in this order, to give the same bits.
-// Each float32 conversion stops the compiler from fusing a multiply and an add.
-func (m *Matrix) Compose(parent *Matrix, l *Local) bool {
+// basis returns the rows of R·S.
+func (l *Local) basis() (a0, a1, a2, b0, b1, b2, c0, c1, c2 float32) {
 	w, x, y, z := l.Rotation.W, l.Rotation.V[0], l.Rotation.V[1], l.Rotation.V[2]
 	norm := (float32(w*w) + float32(x*x)) + (float32(y*y) + float32(z*z))
 	if norm < minNorm {
@@ -46,10 +42,19 @@ func (m *Matrix) Compose(parent *Matrix, l *Local) bool {
 	xx, yy, zz := float32(x*x2), float32(y*y2), float32(z*z2)
 	xy, xz, yz := float32(x*y2), float32(x*z2), float32(y*z2)
 	wx, wy, wz := float32(w*x2), float32(w*y2), float32(w*z2)
-	a0, a1, a2 := (1-(yy+zz))*sx, (xy-wz)*sy, (xz+wy)*sz
-	b0, b1, b2 := (xy+wz)*sx, (1-(xx+zz))*sy, (yz-wx)*sz
-	c0, c1, c2 := (xz-wy)*sx, (yz+wx)*sy, (1-(xx+yy))*sz
+	a0, a1, a2 = (1-(yy+zz))*sx, (xy-wz)*sy, (xz+wy)*sz
+	b0, b1, b2 = (xy+wz)*sx, (1-(xx+zz))*sy, (yz-wx)*sz
+	c0, c1, c2 = (xz-wy)*sx, (yz+wx)*sy, (1-(xx+yy))*sz
+	return a0, a1, a2, b0, b1, b2, c0, c1, c2
+}
 
+// Compose sets m to parent·T·R·S. If that is not finite it sets m to parent
+// and reports false. m may be parent.
+//
+// The assembly repeats these operations in this order, to give the same bits.
+// Each float32 conversion stops the compiler from fusing a multiply and an add.
+func (m *Matrix) Compose(parent *Matrix, l *Local) bool {
+	a0, a1, a2, b0, b1, b2, c0, c1, c2 := l.basis()
 	saved := *parent
 	var poison float32 // NaN once any element is not finite
 	for i := range saved {
@@ -66,6 +71,19 @@ func (m *Matrix) Compose(parent *Matrix, l *Local) bool {
 		*m = saved
 		return false
 	}
+	return true
+}
+
+// Root is Compose under the identity, with less work. Only the sign of a zero may differ.
+func (m *Matrix) Root(l *Local) bool {
+	a0, a1, a2, b0, b1, b2, c0, c1, c2 := l.basis()
+	x, y, z := l.Position[0], l.Position[1], l.Position[2]
+	if sum := (a0 + a1 + a2 + x) + (b0 + b1 + b2 + y) + (c0 + c1 + c2 + z); sum*0 != 0 {
+		return m.Compose(&Identity, l)
+	}
+	m[0][0], m[0][1], m[0][2], m[0][3] = a0, a1, a2, x
+	m[1][0], m[1][1], m[1][2], m[1][3] = b0, b1, b2, y
+	m[2][0], m[2][1], m[2][2], m[2][3] = c0, c1, c2, z
 	return true
 }
 

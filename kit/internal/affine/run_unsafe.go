@@ -17,14 +17,15 @@ type run struct {
 
 func (r run) slice() []Local { return unsafe.Slice(r.locals, r.len) }
 
-// extend adds local to the run if it comes next in memory. The caller knows
-// that local shares an allocation with the value before it.
-func (r *run) extend(local *Local) bool {
-	if r.len == maxRun || uintptr(unsafe.Pointer(local))-uintptr(unsafe.Pointer(r.locals)) != uintptr(r.len)*localSize {
-		return false
+// extend adds as many values to the run as fit, if they come next in memory, and returns
+// their number. The caller knows that they share an allocation with the value before them.
+func (r *run) extend(values []Local) int {
+	if uintptr(unsafe.Pointer(&values[0]))-uintptr(unsafe.Pointer(r.locals)) != uintptr(r.len)*localSize {
+		return 0
 	}
-	r.len++
-	return true
+	n := min(len(values), maxRun-int(r.len))
+	r.len += uint32(n)
+	return n
 }
 
 // equals reports whether the run's live values have the bits of those in all.

@@ -52,23 +52,37 @@ func Resize[T any](s []T, n int) []T {
 	return slices.Grow(s, max(n-len(s), 0))[:n]
 }
 
-// Place adds a node under one already placed, and returns its number. Every
-// Update until the next Plan reads *local. Inner promises that local is in a
-// slice and not its first element, so that it may join its neighbour's run.
-func (t *Tree) Place(parent uint32, local *Local, inner bool) uint32 {
-	node := t.placed
-	if parent >= node { // also the bounds check that the assembly relies on
-		panic("affine: node placed before its parent")
+// Next returns the number that the next node to be placed will have.
+func (t *Tree) Next() uint32 { return t.placed }
+
+// Place adds a node for each of some values that are side by side, under a parent that
+// comes before it. Every Update until the next Plan reads them. Inner promises that they
+// are in a slice and not at its start, so that they may join their neighbour's run.
+func (t *Tree) Place(parents []uint32, live []Local, inner bool) {
+	first := t.placed
+	known, locals := t.parents[first:][:len(parents)], t.locals[first:][:len(parents)]
+	live = live[:len(parents)]
+	for i, parent := range parents {
+		node := first + uint32(i)
+		if parent >= node { // also the bounds check that the assembly relies on
+			panic("affine: node placed before its parent")
+		}
+		if known[i] != parent || node >= t.built {
+			known[i] = parent
+			locals[i].differFrom(&live[i])
+		}
 	}
-	if t.parents[node] != parent || node >= t.built {
-		t.parents[node] = parent
-		t.locals[node].differFrom(local)
+	for done := 0; done < len(live); inner = true {
+		n := 0
+		if last := len(t.runs) - 1; last >= 0 && inner {
+			n = t.runs[last].extend(live[done:])
+		}
+		if n == 0 {
+			t.runs, n = append(t.runs, run{&live[done], first + uint32(done), 1}), 1
+		}
+		done += n
 	}
-	if n := len(t.runs); n == 0 || !inner || !t.runs[n-1].extend(local) {
-		t.runs = append(t.runs, run{local, node, 1})
-	}
-	t.placed++
-	return node
+	t.placed += uint32(len(live))
 }
 
 // Update rebuilds the matrix of each node whose local or ancestors changed.

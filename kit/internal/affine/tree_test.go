@@ -58,8 +58,8 @@ func TestKernelsGiveTheSameBits(t *testing.T) {
 				if round == 0 || r.IntN(20) == 0 {
 					parents[i] = r.Uint32N(uint32(i + 1))
 				}
-				chosen.Place(parents[i], &live[i], i > 0 && (round%2 == 0 || r.IntN(3) > 0))
-				portable.Place(parents[i], &live[i], i > 0)
+				chosen.Place(parents[i:i+1], live[i:], i > 0 && (round%2 == 0 || r.IntN(3) > 0))
+				portable.Place(parents[i:i+1], live[i:], i > 0)
 			}
 		}
 		chosen.Update()
@@ -86,7 +86,7 @@ func TestUpdateRebuildsOnlyWhatChanged(t *testing.T) {
 		plan := func() {
 			tree.Plan(len(live))
 			for i, parent := range []uint32{0, 1, 2, 1, 0} {
-				tree.Place(parent, &live[i], i > 0)
+				tree.Place([]uint32{parent}, live[i:], i > 0)
 			}
 		}
 		plan()

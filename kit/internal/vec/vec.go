@@ -31,11 +31,17 @@ func Splat(s float32) V { return V{s, s, s} }
 // Vec3 converts to mathgl.
 func (a V) Vec3() mgl32.Vec3 { return mgl32.Vec3{a.X, a.Y, a.Z} }
 
+// Store is Vec3 for inner loops. An array that is built and then copied stalls the processor.
+func (a V) Store(to *mgl32.Vec3) { to[0], to[1], to[2] = a.X, a.Y, a.Z }
+
 // Add returns a+b.
 func (a V) Add(b V) V { return V{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
 
 // Sub returns a-b.
 func (a V) Sub(b V) V { return V{a.X - b.X, a.Y - b.Y, a.Z - b.Z} }
+
+// Negated returns -a, with no negative zero in it.
+func (a V) Negated() V { return V{}.Sub(a) }
 
 // Scale returns a·s.
 func (a V) Scale(s float32) V { return V{a.X * s, a.Y * s, a.Z * s} }

@@ -75,6 +75,7 @@ func (c *Canvas) triangle(v0, v1, v2 *vertex) {
 		return
 	}
 	c.surface.vertices = [3]*vertex{v0, v1, v2}
+	c.surface.mirrored = v0.mirrored && v1.mirrored || v2.mirrored && v0.mirrored != v1.mirrored // Two of the three decide.
 	whole := [3]corner{{&v0.point, 0, 0}, {&v1.point, 1, 0}, {&v2.point, 0, 1}}
 	if crossed == 0 {
 		c.fill(&whole[0], &whole[1], &whole[2])

@@ -17,6 +17,7 @@ type vertex struct {
 	point
 	world, normal vec.V
 	uv            mgl32.Vec2
+	mirrored      bool // The item's matrix and the bones together turn it inside out.
 }
 
 // DrawMesh draws the triangles of m that are finite.
@@ -28,7 +29,6 @@ func (c *Canvas) DrawMesh(item *render.Item, m *render.Mesh) {
 	c.surface.setItem(item, item.Material.Color)
 	model := affine.FromMat4(item.Matrix)
 	place := newPlacer(&model)
-	c.surface.mirrored = place.mirrored
 	c.vertices = slices.Grow(c.vertices[:0], len(m.Positions))[:len(m.Positions)]
 	for i := range c.vertices {
 		if len(item.Bones) > 0 && len(m.Joints) > 0 {
@@ -38,6 +38,7 @@ func (c *Canvas) DrawMesh(item *render.Item, m *render.Mesh) {
 		}
 		v := &c.vertices[i]
 		v.world, v.normal, v.uv = place.point(vec.Of(m.Positions[i])), vec.V{}, mgl32.Vec2{}
+		v.mirrored = place.mirrored
 		c.project(v)
 		if item.Material.Lit && len(m.Normals) > 0 {
 			v.normal = place.normal(vec.Of(m.Normals[i]))

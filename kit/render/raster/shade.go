@@ -22,12 +22,12 @@ type surface struct {
 	material render.Material
 	texels   image.Rectangle // empty without a texture
 	emissive float32
-	mirrored bool
 	varies   bool
 	even     mgl32.Vec4 // the colour everywhere, unless it varies
 
 	// Of the triangle.
 	vertices [3]*vertex
+	mirrored bool
 	flat     vec.V   // the normal, where the vertices give none
 	side     float32 // -1 on the back
 }
@@ -53,7 +53,7 @@ func (s *surface) setLights(scene *render.Scene) {
 }
 
 func (s *surface) setItem(item *render.Item, color mgl32.Vec4) {
-	s.material, s.emissive, s.mirrored, s.texels = item.Material, item.Emissive, false, image.Rectangle{}
+	s.material, s.emissive, s.texels = item.Material, item.Emissive, image.Rectangle{}
 	s.material.Color = color
 	s.material.Transparent = s.material.Transparent || color[3] < 1
 	if s.material.Texture != nil {

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/save/internal/savefile"
+	"github.com/muster/muster/internal/savefile"
 )
 
 var none core.ID

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/save/internal/savefile"
+	"github.com/muster/muster/internal/savefile"
 )
 
 // An index arranges a File by entity.

@@ -12,7 +12,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/muster/muster/save/internal/savefile"
+	"github.com/muster/muster/internal/savefile"
 )
 
 // Dump writes a file as JSON, with one line for each value.

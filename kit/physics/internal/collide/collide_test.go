@@ -2,6 +2,7 @@ package collide
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -33,7 +34,18 @@ func (d dice) direction() vec.V {
 
 func (d dice) shape() Shape {
 	s := Shape{Center: d.vector(2), Kind: Round, Radius: 0.1 + d.Float32()}
-	switch d.IntN(4) {
+	switch d.IntN(6) {
+	case 4:
+		x := d.direction()
+		y := across(x, d.direction())
+		return Shape{Center: s.Center, Kind: Oriented, Extent: d.vector(1.5).Abs().Add(vec.Splat(0.05)), Hull: &Hull{Axes: [3]vec.V{x, y, x.Cross(y)}}}
+	case 5:
+		var points []vec.V
+		for corners, turn := 3+d.IntN(3), float64(1-2*d.IntN(2)); len(points) < corners; {
+			sin, cos := math.Sincos(turn * (float64(len(points)) + 0.4*d.Float64()) * 2 * math.Pi / float64(corners))
+			points = append(points, vec.V{X: float32(cos), Y: float32(sin)})
+		}
+		return Shape{Center: s.Center, Kind: Prism, Extent: vec.V{Z: 1}, Hull: &Hull{Points: points}}
 	case 0:
 		return Shape{Center: s.Center, Kind: Plane, Extent: d.direction()}
 	case 1:
@@ -50,8 +62,22 @@ func distance(s *Shape, p vec.V) float32 {
 	switch s.Kind {
 	case Plane:
 		return p.Dot(s.Extent)
-	case Box:
-		q := p.Abs().Sub(s.Extent)
+	case Prism:
+		p.Z = 0
+		least, left := float32(Far), 0
+		for i, a := range s.Hull.Points {
+			half := s.Hull.Points[(i+1)%len(s.Hull.Points)].Sub(a).Scale(0.5)
+			from := p.Sub(a).Sub(half)
+			if least = min(least, from.Sub(half.Scale(along(from, half))).Len()); half.Cross(from).Z > 0 {
+				left++
+			}
+		}
+		if left%len(s.Hull.Points) == 0 {
+			return -least
+		}
+		return least
+	case Box, Oriented:
+		q := s.toLocal(p).Abs().Sub(s.Extent)
 		return q.Max(vec.V{}).Len() + min(q.Largest(), 0)
 	}
 	return p.Sub(s.Extent.Scale(along(p, s.Extent))).Len() - s.Radius
@@ -59,18 +85,21 @@ func distance(s *Shape, p vec.V) float32 {
 
 // reach is the furthest that s extends along n.
 func reach(s *Shape, n vec.V) float32 {
-	if s.Kind == Box {
-		return s.Center.Dot(n) + s.Extent.Dot(n.Abs())
+	if s.Kind == Prism {
+		return s.Center.Dot(n) + s.Reach(n)
+	}
+	if s.Kind != Round {
+		return s.Center.Dot(n) + s.Extent.Dot(s.toLocal(n).Abs())
 	}
 	return s.Center.Dot(n) + vec.Abs(s.Extent.Dot(n)) + s.Radius
 }
 
-func TestTouchGivesTheShortestWayOut(t *testing.T) {
+func TestSeparateGivesTheShortestWayOut(t *testing.T) {
 	d := newDice(1)
 	touching := 0
 	for range 20000 {
 		a, b := d.shape(), d.shape()
-		if b.Kind == Plane {
+		if b.Kind <= Prism {
 			continue
 		}
 		// push is how far b must move along n to clear a.
@@ -80,13 +109,16 @@ func TestTouchGivesTheShortestWayOut(t *testing.T) {
 			}
 			return reach(&a, n) + reach(&b, n.Scale(-1))
 		}
-		o, ok := Touch(&a, &b)
-		if back, backOK := Touch(&b, &a); vec.Abs(back.Depth-o.Depth) > 1e-4 && (ok || backOK) {
-			t.Fatalf("%+v, %+v: depth %v one way and %v the other", a, b, o.Depth, back.Depth)
+		o := Separate(&a, &b, AllWays)
+		if back := Separate(&b, &a, AllWays); vec.Abs(back.Width-o.Width) > 1e-4 {
+			t.Fatalf("%+v, %+v: width %v one way and %v the other", a, b, o.Width, back.Width)
 		}
-		if !ok {
+		if o.Width > 0 {
+			if !(vec.Abs(push(o.Normal)+o.Width) < 5e-3) {
+				t.Fatalf("%+v, %+v: %+v does not lie between them", a, b, o)
+			}
 			for i := range 41 {
-				p := b.Center.Add(b.Extent.Scale(float32(i)/20 - 1))
+				p := b.Center.Add(b.toWorld(b.Extent).Scale(float32(i)/20 - 1))
 				if distance(&a, p) < b.Radius-1e-4 {
 					t.Fatalf("%+v, %+v: missed an overlap at %v", a, b, p)
 				}
@@ -94,11 +126,11 @@ func TestTouchGivesTheShortestWayOut(t *testing.T) {
 			continue
 		}
 		touching++
-		if vec.Abs(o.Normal.Len()-1) > 1e-5 || !(vec.Abs(push(o.Normal)-o.Depth) < 5e-3) {
+		if vec.Abs(o.Normal.Len()-1) > 1e-5 || !(vec.Abs(push(o.Normal)+o.Width) < 5e-3) {
 			t.Fatalf("%+v, %+v: got %+v, but parting them takes %v", a, b, o, push(o.Normal))
 		}
 		for range 30 {
-			if n := d.direction(); push(n) < o.Depth-1e-3 {
+			if n := d.direction(); push(n) < -o.Width-1e-3 {
 				t.Fatalf("%+v, %+v: got %+v, but %v along %v is enough", a, b, o, push(n), n)
 			}
 		}
@@ -112,7 +144,7 @@ func TestCastAgreesWithMarching(t *testing.T) {
 	d := newDice(2)
 	hits := 0
 	for range 20000 {
-		s, r := d.shape(), Ray{d.vector(3), d.direction(), 4}
+		s, r := d.shape(), Ray{Origin: d.vector(3), Dir: d.direction(), Length: 4}
 		dist, normal, ok := r.Cast(&s)
 		at := func(t float32) vec.V { return r.Origin.Add(r.Dir.Scale(t)) }
 		if start := distance(&s, r.Origin); start < 1e-4 {
@@ -154,7 +186,7 @@ func TestTreeAgreesWithBruteForce(t *testing.T) {
 				s.Center = s.Center.Scale(1e7)
 			}
 			f := Filter{Layer: 1 << d.IntN(3), Mask: d.Uint32N(8), Seeks: d.IntN(3) > 0}
-			tree.Items = append(tree.Items, Item{s.Bounds(), f, int32(i)})
+			tree.Items = append(tree.Items, Item{Bounds: s.Bounds(), Filter: f, ID: int32(i)})
 		}
 		tree.Build()
 		checkTree(t, &tree, d)
@@ -195,7 +227,7 @@ func checkTree(t *testing.T, tree *Tree, d dice) {
 		}
 		same("Near")
 
-		r := Ray{d.vector(15), d.direction(), 20}
+		r := Ray{Origin: d.vector(15), Dir: d.direction(), Length: 20}
 		crosses := func(id int32) bool { _, _, ok := r.enter(&items[id].Bounds); return ok }
 		tree.Along(&r, 3, func(id int32) {
 			if crosses(id) {
@@ -251,5 +283,40 @@ func TestOrderDependsOnlyOnBounds(t *testing.T) {
 		if !slices.Equal(tree.Items, built) {
 			t.Errorf("the order of %d items depends on the order they came in", n)
 		}
+	}
+}
+
+func TestASweepStopsWhereMarchingSinksIn(t *testing.T) {
+	d := newDice(5)
+	const slop = 1e-3
+	hits := 0
+	for range 6000 {
+		a, b, free := d.shape(), d.shape(), []Freedom{AllWays, {X: 1, Y: 1}}[d.IntN(2)]
+		if b.Kind <= Prism {
+			continue
+		}
+		start, move := Separate(&a, &b, free), d.vector(8).Mul(free)
+		if start.Width <= 0 || start.Width == Far {
+			continue
+		}
+		depthAt := func(time float32) float32 {
+			moved := b.Moved(move.Scale(time))
+			return -Separate(&a, moved, AllWays).Width
+		}
+		sweep, end := Sweep{&a, &b, free, slop}, float32(1)
+		if hit, ok := sweep.Run(start, move); ok {
+			hits++
+			if end = hit.Time; depthAt(end) < -slop || hit.Normal.Mul(free) != hit.Normal {
+				t.Fatalf("%+v, %+v by %v: %+v is %v short", a, b, move, hit, -depthAt(end))
+			}
+		}
+		for i := range 51 {
+			if depth := depthAt(end * float32(i) / 50); depth > 4*slop {
+				t.Fatalf("%+v, %+v by %v in %v: %v deep before %v", a, b, move, free, depth, end)
+			}
+		}
+	}
+	if hits < 300 {
+		t.Errorf("only %d sweeps hit", hits)
 	}
 }

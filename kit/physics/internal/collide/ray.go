@@ -6,6 +6,8 @@ import "github.com/muster/muster/kit/internal/vec"
 type Ray struct {
 	Origin, Dir vec.V
 	Length      float32
+	// Girth is half the size of a box that travels along the ray. Only a Tree heeds it.
+	Girth vec.V
 }
 
 // Cast returns how far along r it enters s, and the surface normal there. A
@@ -18,6 +20,12 @@ func (r *Ray) Cast(s *Shape) (dist float32, normal vec.V, ok bool) {
 	case Box:
 		b := s.Bounds()
 		dist, normal, ok = r.enter(&b)
+	case Oriented:
+		turned := Ray{Origin: s.toLocal(r.Origin.Sub(s.Center)), Dir: s.toLocal(r.Dir), Length: r.Length}
+		dist, normal, ok = turned.enter(&Bounds{s.Extent.Negated(), s.Extent})
+		normal = s.toWorld(normal)
+	case Prism:
+		dist, normal, ok = r.enterPrism(s)
 	case Round:
 		dist, normal, ok = r.enterRound(s)
 	}
@@ -44,6 +52,24 @@ func (r *Ray) enter(b *Bounds) (in float32, normal vec.V, ok bool) {
 			in, normal = near, face
 		}
 		out = min(out, far)
+	}
+	return in, normal, in <= out && out >= 0
+}
+
+// enterPrism is enter for a Prism.
+func (r *Ray) enterPrism(s *Shape) (in float32, normal vec.V, ok bool) {
+	in, out := float32(-1), r.Length
+	from := r.Origin.Sub(s.Center)
+	for i, p := range s.Hull.Points {
+		face := s.face(i)
+		switch height, fall := from.Sub(p).Dot(face), -r.Dir.Dot(face); {
+		case fall < 0:
+			out = min(out, height/fall)
+		case fall == 0 && height > 0:
+			return 0, vec.V{}, false
+		case fall > 0 && height/fall > in:
+			in, normal = height/fall, face
+		}
 	}
 	return in, normal, in <= out && out >= 0
 }

@@ -7,13 +7,20 @@ func (t *Tree) Pairs(found func(a, b int32)) {
 		switch n := &t.nodes[i]; {
 		case !n.Accepts(&n.Filter):
 		case n.count == 0:
-			t.between(int32(i)+1, n.link, found)
+			t.between(t, int32(i)+1, n.link, found)
 		default:
 			items := t.leaf(n)
 			for j := range items {
 				pairWith(&items[j], items[j+1:], found)
 			}
 		}
+	}
+}
+
+// PairsWith is Pairs for an item of t and one of u, whose IDs come in that order.
+func (t *Tree) PairsWith(u *Tree, found func(a, b int32)) {
+	if len(t.nodes) != 0 && len(u.nodes) != 0 {
+		t.between(u, 0, 0, found)
 	}
 }
 
@@ -25,51 +32,58 @@ func pairWith(a *Item, items []Item, found func(a, b int32)) {
 	}
 }
 
-// between finds the pairs with one item under each of two nodes. It opens the
-// larger node first, so a huge item is soon alone, and swells no other search.
-func (t *Tree) between(i, j int32, found func(a, b int32)) {
+// between finds the pairs with one item under a node of t and one under a node of u. It
+// opens the larger first, so a huge item is soon alone, and swells no other search.
+func (t *Tree) between(u *Tree, i, j int32, found func(a, b int32)) {
 	for {
-		a, b := &t.nodes[i], &t.nodes[j]
+		a, b := &t.nodes[i], &u.nodes[j]
 		if !a.Overlaps(&b.Bounds) || !a.Accepts(&b.Filter) {
 			return
 		}
-		if a.count != 0 && b.count != 0 {
-			items := t.leaf(a)
-			for k := range items {
-				if items[k].Overlaps(&b.Bounds) {
-					pairWith(&items[k], t.leaf(b), found)
-				}
-			}
+		switch first := a.girth() > b.girth(); {
+		case first && a.count != 0:
+			u.under(j, t.leaf(a), found)
 			return
-		}
-		if b.count != 0 || a.count == 0 && a.girth() > b.girth() {
-			t.between(i+1, j, found)
+		case first:
+			t.between(u, i+1, j, found)
 			i = a.link
-		} else {
-			t.between(i, j+1, found)
+		case b.count != 0:
+			t.under(i, u.leaf(b), func(b, a int32) { found(a, b) })
+			return
+		default:
+			t.between(u, i, j+1, found)
 			j = b.link
+		}
+	}
+}
+
+// under finds the pairs of each of some items with those under a node.
+func (t *Tree) under(top int32, items []Item, found func(a, b int32)) {
+	for k := range items {
+		it := &items[k]
+		for i, end := top, t.nodes[top].after; i < end; {
+			n := &t.nodes[i]
+			if i++; !n.Overlaps(&it.Bounds) || !n.Accepts(&it.Filter) {
+				i = n.after
+			} else if n.count != 0 {
+				pairWith(it, t.leaf(n), found)
+			}
 		}
 	}
 }
 
 // Near calls found with each item on a layer in mask that overlaps b.
 func (t *Tree) Near(b *Bounds, mask uint32, found func(id int32)) {
-	if len(t.nodes) != 0 {
-		t.near(0, b, mask, found)
-	}
-}
-
-func (t *Tree) near(i int32, b *Bounds, mask uint32, found func(id int32)) {
-	switch n := &t.nodes[i]; {
-	case n.Layer&mask == 0 || !n.Overlaps(b):
-	case n.count == 0:
-		t.near(i+1, b, mask, found)
-		t.near(n.link, b, mask, found)
-	default:
-		items := t.leaf(n)
-		for k := range items {
-			if it := &items[k]; it.Layer&mask != 0 && it.Overlaps(b) {
-				found(it.ID)
+	for i := int32(0); int(i) < len(t.nodes); {
+		n := &t.nodes[i]
+		if i++; n.Layer&mask == 0 || !n.Overlaps(b) {
+			i = n.after
+		} else if n.count != 0 {
+			items := t.leaf(n)
+			for k := range items {
+				if it := &items[k]; it.Layer&mask != 0 && it.Overlaps(b) {
+					found(it.ID)
+				}
 			}
 		}
 	}
@@ -85,7 +99,8 @@ func (t *Tree) Along(r *Ray, mask uint32, found func(id int32)) {
 
 func (t *Tree) along(i int32, r *Ray, mask uint32, found func(id int32)) {
 	n := &t.nodes[i]
-	if _, _, ok := r.enter(&n.Bounds); !ok || n.Layer&mask == 0 {
+	wide := Bounds{n.Min.Sub(r.Girth), n.Max.Add(r.Girth)}
+	if _, _, ok := r.enter(&wide); !ok || n.Layer&mask == 0 {
 		return
 	}
 	if n.count != 0 {

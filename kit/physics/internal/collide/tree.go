@@ -1,6 +1,7 @@
 package collide
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -19,11 +20,16 @@ func (f *Filter) Accepts(g *Filter) bool {
 	return f.Layer&g.Mask != 0 && g.Layer&f.Mask != 0 && (f.Seeks || g.Seeks)
 }
 
+func (f *Filter) with(g Filter) Filter {
+	return Filter{f.Layer | g.Layer, f.Mask | g.Mask, f.Seeks || g.Seeks}
+}
+
 // An Item is one entry of a Tree.
 type Item struct {
 	Bounds
 	Filter
-	ID int32
+	ID  int32
+	Tie uint32 // It orders items that are in the same place.
 }
 
 // A Tree is a bounding volume hierarchy, built afresh in linear time by
@@ -43,6 +49,7 @@ type node struct {
 	Filter
 	link  int32 // a leaf's first item, or a branch's second child
 	count int32 // a leaf's number of items; 0 in a branch
+	after int32 // the first node that is not under this one
 }
 
 const (
@@ -51,7 +58,7 @@ const (
 )
 
 // Build arranges Items for searching. Their order then depends only on their
-// Bounds, except among items with the same centre.
+// Bounds and their Ties.
 func (t *Tree) Build() {
 	n := len(t.Items)
 	t.nodes = t.nodes[:0]
@@ -75,14 +82,20 @@ func (t *Tree) Build() {
 		sorted[i] = t.Items[uint32(k)]
 	}
 	t.Items, t.spare = sorted, t.Items
-	t.fit()
+	for i := range t.nodes {
+		if n := &t.nodes[i]; n.count != 0 {
+			sortLeaf(t.leaf(n))
+		}
+	}
+	t.Refit()
 }
 
 // split adds the subtree over keys[from:to].
 func (t *Tree) split(from, to int) {
 	self := len(t.nodes)
+	t.nodes = append(t.nodes, node{})
 	if to-from <= leafSize {
-		t.nodes = append(t.nodes, node{link: int32(from), count: int32(to - from)})
+		t.nodes[self].link, t.nodes[self].count, t.nodes[self].after = int32(from), int32(to-from), int32(self+1)
 		return
 	}
 	keys := t.keys[from:to]
@@ -95,12 +108,21 @@ func (t *Tree) split(from, to int) {
 	mid := len(keys) / 2
 	if d := differ(); d != 0 {
 		shift := 31 + bits.Len64(d)
-		mid, _ = slices.BinarySearch(keys, keys[len(keys)-1]>>shift<<shift)
+		mid = firstWithBit(keys, shift)
 	}
-	t.nodes = append(t.nodes, node{})
 	t.split(from, from+mid)
 	t.nodes[self].link = int32(len(t.nodes))
 	t.split(from+mid, to)
+	t.nodes[self].after = int32(len(t.nodes))
+}
+
+// firstWithBit returns the place of the first key that has a bit, as all after it do.
+// It has no branch to mispredict.
+func firstWithBit(keys []uint64, bit int) (place int) {
+	for n := len(keys); n > 1; n -= n / 2 {
+		place += n / 2 & (int(keys[place+n/2-1]>>bit&1) - 1)
+	}
+	return place
 }
 
 // order sorts keys along a curve through the cube around their items' centres.
@@ -114,6 +136,7 @@ func (t *Tree) order(keys []uint64) {
 	}
 	size := hi.Sub(lo).Largest()
 	if size < 1e-12 {
+		slices.SortFunc(keys, func(a, b uint64) int { return cmp.Compare(t.Items[uint32(a)].Tie, t.Items[uint32(b)].Tie) })
 		return
 	}
 	scale := (1<<axisBits - 1) / size
@@ -161,23 +184,22 @@ func radixPass(dst, src []uint64, shift int) {
 	}
 }
 
-// fit sorts the leaves, and gives each node the Bounds and Filter of
-// everything under it.
-func (t *Tree) fit() {
+// Refit gives each node the Bounds and Filter of everything under it. Call it
+// after changing those of the Items.
+func (t *Tree) Refit() {
 	for i := len(t.nodes) - 1; i >= 0; i-- {
 		n := &t.nodes[i]
 		if n.count == 0 {
 			first, second := &t.nodes[i+1], &t.nodes[n.link]
-			n.Bounds, n.Filter = first.Bounds, first.Filter
-			n.include(&second.Bounds, &second.Filter)
+			n.Min, n.Max, n.Filter = first.Min.Min(second.Min), first.Max.Max(second.Max), first.with(second.Filter)
 			continue
 		}
 		items := t.leaf(n)
-		sortLeaf(items)
-		n.Bounds, n.Filter = items[0].Bounds, items[0].Filter
+		low, high, filter := items[0].Min, items[0].Max, items[0].Filter
 		for j := 1; j < len(items); j++ {
-			n.include(&items[j].Bounds, &items[j].Filter)
+			low, high, filter = low.Min(items[j].Min), high.Max(items[j].Max), filter.with(items[j].Filter)
 		}
+		n.Min, n.Max, n.Filter = low, high, filter
 	}
 }
 
@@ -185,15 +207,14 @@ func (t *Tree) fit() {
 // those that share a cell in the order they came.
 func sortLeaf(items []Item) {
 	for i := 1; i < len(items); i++ {
-		for j := i; j > 0 && items[j].Min.Before(items[j-1].Min); j-- {
+		for j := i; j > 0 && items[j].before(&items[j-1]); j-- {
 			items[j], items[j-1] = items[j-1], items[j]
 		}
 	}
 }
 
-func (n *node) include(b *Bounds, f *Filter) {
-	n.grow(b)
-	n.Filter = Filter{n.Layer | f.Layer, n.Mask | f.Mask, n.Seeks || f.Seeks}
+func (a *Item) before(b *Item) bool {
+	return a.Min.Before(b.Min) || a.Min == b.Min && a.Tie < b.Tie
 }
 
 func (t *Tree) leaf(n *node) []Item { return t.Items[n.link : n.link+n.count] }
