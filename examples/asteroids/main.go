@@ -15,8 +15,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/hajimehoshi/ebiten/v2"
-
 	"github.com/muster/muster/examples/asteroids/game"
 	"github.com/muster/muster/inspect"
 	"github.com/muster/muster/prefab"
@@ -83,12 +81,7 @@ func run(o options) (err error) {
 		log.Print("inspector: ", inspector.URL())
 	}
 
-	ebiten.SetWindowTitle("Asteroids")
-	ebiten.SetWindowSize(screenWidth, screenHeight)
-	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
-	ebiten.SetWindowClosingHandled(true) // to draw a last frame
-	ebiten.SetTPS(ebiten.SyncWithFPS)    // the Scheduler has the fixed step
-	if err := ebiten.RunGame(win); err != nil {
+	if err := win.Run("Asteroids"); err != nil {
 		return err
 	}
 	fmt.Println(g.Summary())

@@ -2,11 +2,8 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"image/png"
 	"log"
-	"os"
 	"strings"
 	"time"
 
@@ -16,57 +13,48 @@ import (
 
 	"github.com/muster/muster/examples/asteroids/art"
 	"github.com/muster/muster/examples/asteroids/game"
-	"github.com/muster/muster/kit/render"
-	"github.com/muster/muster/kit/render/ebitenrender"
+	"github.com/muster/muster/kit/render/ebitenrender/ebitengame"
 	"github.com/muster/muster/prefab/watch"
 )
 
 const screenWidth, screenHeight = 1280, 720
 
-// A window is the [ebiten.Game]. It feeds the game keys and time, and draws it.
+// A window gives the game its keys, and shows the player what went wrong.
 type window struct {
-	options
-	game     *game.Game
-	watcher  *watch.Watcher // nil with the embedded prefabs
-	backend  *ebitenrender.Backend
-	renderer *render.Renderer
-	hud      *hud
-	keys     *keyboard
-
-	last     time.Time
-	quitting bool
-	end      error // what Update returns, once the last frame is drawn
+	*ebitengame.Game
+	game    *game.Game
+	watcher *watch.Watcher // nil with the embedded prefabs
+	hud     hud
+	save    string
 }
 
 func newWindow(g *game.Game, watcher *watch.Watcher, o options) (*window, error) {
-	backend := &ebitenrender.Backend{Filter: ebiten.FilterLinear, AntiAlias: o.antiAlias}
-	renderer := render.NewRenderer(backend)
-	keys, keysErr := newKeyboard(o.script)
-	font, fontErr := text.NewGoTextFaceSource(bytes.NewReader(gomonobold.TTF))
-	win := &window{options: o, game: g, watcher: watcher, backend: backend, renderer: renderer, hud: &hud{font: font}, keys: keys, last: time.Now()}
-	return win, errors.Join(keysErr, fontErr, art.Install(renderer))
+	win := &window{Game: ebitengame.New(g.Scheduler, screenWidth, screenHeight), game: g, watcher: watcher, save: o.save}
+	win.Backend.Filter, win.Backend.AntiAlias = ebiten.FilterLinear, o.antiAlias
+	win.FullResolution, win.Mute, win.LastFrame = true, true, o.screenshot
+	win.Advance, win.OnError = win.advance, win.complain
+	win.Overlay = func(screen *ebiten.Image) { win.hud.draw(screen, g) }
+	var scriptErr, fontErr error
+	if o.script != "" {
+		win.Script, scriptErr = ebitengame.ReadScript(o.script)
+	}
+	win.hud.font, fontErr = text.NewGoTextFaceSource(bytes.NewReader(gomonobold.TTF))
+	return win, errors.Join(scriptErr, fontErr, art.Install(win.Renderer))
 }
 
-func (win *window) Update() error {
-	if win.quitting {
-		return win.end
-	}
-	now := time.Now()
-	elapsed := now.Sub(win.last)
-	if win.last = now; win.script != "" {
-		elapsed = game.Step
-	}
-	keys, s := win.keys, win.game.Scheduler
-	keys.poll()
+func (win *window) advance(elapsed time.Duration) error {
+	keys, s := &win.Keys, win.game.Scheduler
 	switch {
-	case keys.pressed(ebiten.KeyP):
+	case keys.Pressed(ebiten.KeyEscape):
+		win.Quit()
+	case keys.Pressed(ebiten.KeyP):
 		win.game.Paused.Set(!s.Paused())
 		s.SetPaused(false) // P also ends a pause that the inspector began
-	case keys.pressed(ebiten.KeyF5):
+	case keys.Pressed(ebiten.KeyF5):
 		win.report("Saved", win.game.Save(win.save))
-	case keys.pressed(ebiten.KeyF9):
+	case keys.Pressed(ebiten.KeyF9):
 		win.report("Loaded", win.game.Load(win.save))
-	case keys.pressed(ebiten.KeyF11):
+	case keys.Pressed(ebiten.KeyF11):
 		ebiten.SetFullscreen(!ebiten.IsFullscreen())
 	}
 	if win.watcher != nil {
@@ -74,32 +62,14 @@ func (win *window) Update() error {
 			win.report("Reloaded "+strings.Join(changed, ", "), err)
 		}
 	}
-	err := win.game.Update(elapsed, game.Controls{
-		Left:   keys.held(ebiten.KeyArrowLeft, ebiten.KeyA),
-		Right:  keys.held(ebiten.KeyArrowRight, ebiten.KeyD),
-		Thrust: keys.held(ebiten.KeyArrowUp, ebiten.KeyW),
-		Fire:   keys.held(ebiten.KeySpace),
-		Start:  keys.held(ebiten.KeyEnter),
-	})
-	win.complain(err)
 	win.hud.age(elapsed)
-	win.quitting = keys.pressed(ebiten.KeyEscape) || keys.finished() || ebiten.IsWindowBeingClosed()
-	return nil
-}
-
-func (win *window) Draw(screen *ebiten.Image) {
-	win.backend.SetTarget(screen)
-	win.complain(win.renderer.Draw(win.game.World, win.game.Scheduler.Alpha()))
-	win.hud.draw(screen, win.game)
-	if win.quitting && win.end == nil {
-		win.end = cmp.Or(writePNG(win.screenshot, screen), ebiten.Termination)
-	}
-}
-
-// Layout keeps the field's shape, at the window's own resolution.
-func (win *window) Layout(width, height int) (int, int) {
-	zoom := min(float64(width)/screenWidth, float64(height)/screenHeight) * ebiten.Monitor().DeviceScaleFactor()
-	return max(int(zoom*screenWidth), 1), max(int(zoom*screenHeight), 1)
+	return win.game.Update(elapsed, game.Controls{
+		Left:   keys.Held(ebiten.KeyArrowLeft, ebiten.KeyA),
+		Right:  keys.Held(ebiten.KeyArrowRight, ebiten.KeyD),
+		Thrust: keys.Held(ebiten.KeyArrowUp, ebiten.KeyW),
+		Fire:   keys.Held(ebiten.KeySpace),
+		Start:  keys.Held(ebiten.KeyEnter),
+	})
 }
 
 // report tells the player how something went, on the screen and in the log.
@@ -113,18 +83,7 @@ func (win *window) report(success string, err error) {
 
 // complain reports an error, unless it is on the screen already.
 func (win *window) complain(err error) {
-	if err != nil && err.Error() != win.hud.notice {
+	if err.Error() != win.hud.notice {
 		win.report("", err)
 	}
-}
-
-func writePNG(path string, screen *ebiten.Image) error {
-	if path == "" {
-		return nil
-	}
-	var file bytes.Buffer
-	if err := png.Encode(&file, screen); err != nil {
-		return err
-	}
-	return os.WriteFile(path, file.Bytes(), 0o644)
 }

@@ -16,7 +16,8 @@ import (
 // A Backend is a [render.Backend] that draws on an Ebitengine image. The zero
 // value is ready once it has a target.
 type Backend struct {
-	// Filter is how textures are sampled. The zero value suits pixel art.
+	// Filter is how textures are sampled. The zero value suits pixel art. No filter
+	// reads past the edge of a texture, or of a sprite's region.
 	Filter ebiten.Filter
 	// AntiAlias smooths edges, by drawing four times as many pixels.
 	AntiAlias bool
@@ -25,11 +26,10 @@ type Backend struct {
 	scene    *render.Scene
 	textures textures
 	queue    queue
+	smooth   supersampler
 	vertices []vertex
 	err      error
 }
-
-var errNoTarget = errors.New("ebitenrender: there is nothing to draw on: call SetTarget first")
 
 // SetTarget chooses the image to draw on, which may be a sub-image. Call it
 // before each frame, since Ebitengine's screen is not always the same image.
@@ -38,13 +38,13 @@ func (b *Backend) SetTarget(target *ebiten.Image) { b.target = target }
 // Target returns the image being drawn on, with everything so far painted. What
 // the caller adds is over that, and under whatever comes later in the draw list.
 func (b *Backend) Target() *ebiten.Image {
-	b.flush()
+	b.finish()
 	return b.target
 }
 
-// Size returns the size of the target, or 1 by 1 if there is none.
+// Size returns the size of the target, or 1 by 1 if it cannot be drawn on.
 func (b *Backend) Size() (width, height int) {
-	if b.target == nil {
+	if checkTarget(b.target) != nil {
 		return 1, 1
 	}
 	return b.target.Bounds().Dx(), b.target.Bounds().Dy()
@@ -52,21 +52,21 @@ func (b *Backend) Size() (width, height int) {
 
 // Begin fills the target with the camera's background.
 func (b *Backend) Begin(s *render.Scene) {
-	b.scene, b.err = s, nil
+	b.scene, b.err, b.smooth.painted = nil, nil, false
 	b.queue.reset()
 	b.textures.age()
-	if b.target == nil {
-		b.err = errNoTarget
+	if !b.canPaint() {
 		return
 	}
+	b.scene = s
 	level := func(i int) uint8 { return uint8(saturate(s.Camera.Background[i])*255 + 0.5) }
 	b.target.Fill(color.RGBA{level(0), level(1), level(2), 255})
 }
 
-// End paints the rest of the frame. It returns an error if there is no target,
-// or if something was left out for a bad mesh or texture.
+// End paints the rest of the frame. It returns an error if the target cannot be
+// drawn on, or if something was left out for a bad mesh or texture.
 func (b *Backend) End() error {
-	b.flush()
+	b.finish()
 	b.scene = nil
 	return b.err
 }
@@ -81,7 +81,7 @@ func (b *Backend) DrawMesh(item *render.Item, m *render.Mesh) {
 	if !ok {
 		return
 	}
-	s.mirrored = item.Matrix.Mat3().Det() < 0
+	s.region = regionOf(mgl32.Vec2{}, mgl32.Vec2{1, 1}, s.texels)
 	b.vertices = b.vertices[:0]
 	rigid := newPose(item.Matrix)
 	for i, position := range m.Positions {
@@ -90,6 +90,7 @@ func (b *Backend) DrawMesh(item *render.Item, m *render.Mesh) {
 			at = newPose(item.Matrix.Mul4(skin(item.Bones, m.Joints[i], m.Weights[i])))
 		}
 		v := b.vertex(at.points.Mul4x1(position.Vec4(1)).Vec3())
+		v.mirrored = at.mirrored
 		if item.Material.Lit && len(m.Normals) > 0 {
 			v.normal = unit(at.normals.Mul3x1(m.Normals[i]))
 		}
@@ -124,6 +125,7 @@ func (b *Backend) DrawQuads(item *render.Item, quads []render.Quad) {
 		}
 		v[0].uv, v[2].uv = q.Region.Vec2(), mgl32.Vec2{q.Region[2], q.Region[3]}
 		v[1].uv, v[3].uv = mgl32.Vec2{v[2].uv[0], v[0].uv[1]}, mgl32.Vec2{v[0].uv[0], v[2].uv[1]}
+		s.region = regionOf(v[0].uv, v[2].uv, s.texels)
 		b.triangle(&s, [3]vertex{v[0], v[3], v[2]})
 		b.triangle(&s, [3]vertex{v[0], v[2], v[1]})
 	}
@@ -134,18 +136,15 @@ type surface struct {
 	render.Material
 	image    *ebiten.Image
 	texels   image.Rectangle
+	region   region
 	emissive float32
-	mirrored bool
 }
 
 func (b *Backend) surface(item *render.Item) (surface, bool) {
 	if b.target == nil || b.scene == nil {
 		return surface{}, false
 	}
-	texture, err := b.textures.get(item.Material.Texture)
-	if err == nil && texture == b.target {
-		err = errors.New("its texture is the image being drawn on")
-	}
+	texture, err := b.textures.get(item.Material.Texture, b.target)
 	if err != nil {
 		b.fail(item, err)
 		return surface{}, false
@@ -157,6 +156,54 @@ func (b *Backend) fail(item *render.Item, err error) {
 	b.err = cmp.Or(b.err, fmt.Errorf("ebitenrender: drawing entity %s: %w", item.Entity, err))
 }
 
+// canPaint reports whether the target can be drawn on, and if not notes why.
+func (b *Backend) canPaint() bool {
+	err := checkTarget(b.target)
+	if err != nil {
+		b.err, b.scene = cmp.Or(b.err, fmt.Errorf("ebitenrender: %w", err)), nil
+	}
+	return err == nil
+}
+
+func checkTarget(target *ebiten.Image) error {
+	switch {
+	case target == nil:
+		return errors.New("there is nothing to draw on: call SetTarget first")
+	case wholeOf(target) == nil:
+		return errors.New("the target has been disposed")
+	case target.Bounds().Empty():
+		return errors.New("the target has no pixels")
+	}
+	if err := checkSize(target.Bounds().Size()); err != nil {
+		return fmt.Errorf("the target %w", err)
+	}
+	return nil
+}
+
+// flush paints the queue, though with AntiAlias not yet on the target.
 func (b *Backend) flush() {
-	b.queue.paint(b.target, ebiten.DrawTrianglesOptions{Filter: b.Filter, AntiAlias: b.AntiAlias})
+	defer b.queue.reset()
+	if len(b.queue.triangles) == 0 || !b.canPaint() {
+		return
+	}
+	canvas, zoom := b.target, float32(1)
+	if b.AntiAlias {
+		if large := b.smooth.canvas(b.target); large != nil {
+			canvas, zoom = large, 2
+		}
+	}
+	sampler, err := samplerFor(b.Filter)
+	if err == nil {
+		err = b.queue.paint(canvas, zoom, sampler)
+	}
+	if err != nil {
+		b.err = cmp.Or(b.err, fmt.Errorf("ebitenrender: %w", err))
+	}
+}
+
+// finish puts all that has been drawn on the target.
+func (b *Backend) finish() {
+	if b.flush(); b.smooth.painted && b.canPaint() {
+		b.smooth.resolve(b.target)
+	}
 }

@@ -75,9 +75,10 @@ func newRenderer(t *testing.T, b render.Backend) *render.Renderer {
 	r.SetMaterial("over", render.Material{NoDepthTest: true})
 	corners := []v3{{-0.5, -0.5, 0}, {0.5, -0.5, 0}, {0, 0.5, 0}}
 	for name, m := range map[string]*render.Mesh{
-		"flat":    {Positions: corners},
-		"repeats": {Positions: corners, UVs: []mgl32.Vec2{{-1, 2}, {2, 2}, {0.5, -1}}},
-		"skinned": {Positions: corners, Joints: [][4]uint16{{0}, {9}, {0, 1}}, Weights: []v4{{1}, {1}, {0.5, 0.5}}},
+		"flat":     {Positions: corners},
+		"repeats":  {Positions: corners, UVs: []mgl32.Vec2{{-1, 2}, {2, 2}, {0.5, -1}}},
+		"one bone": {Positions: corners, Joints: make([][4]uint16, 3), Weights: []v4{{1}, {1}, {1}}},
+		"skinned":  {Positions: corners, Joints: [][4]uint16{{0}, {9}, {0, 1}}, Weights: []v4{{1}, {1}, {0.5, 0.5}}},
 	} {
 		if err := r.SetMesh(name, m); err != nil {
 			t.Fatal(err)
@@ -156,6 +157,31 @@ var scenes = map[string]func(stage){
 			{Size: mgl32.Vec2{6, 4}, Angle: 30},
 			{Position: v3{2, 1, -1}, Size: mgl32.Vec2{3, 3}, Region: v4{0.5, 0, 0, 1}, Color: v4{1, 1, 1, 0.6}},
 		}})
+	},
+	"mirrored sprites and textures": func(s stage) {
+		for i, scale := range []v3{{-1, 1, 1}, {1, -1, 1}, {1, 1, -1}, {-1, -1, 1}} {
+			x := float32(i)*3 - 4.5
+			sprites := []render.Sprite{{Size: mgl32.Vec2{2, 2}, Angle: 20}}
+			put(s, posed(v3{x, 3, 0}, v3{}, scale), render.SpriteBatch{Visible: true, TexturePath: "tiles", Sprites: sprites})
+			put(s, posed(v3{x, 0, 0}, v3{}, scale), render.SpriteBatch{Visible: true, TexturePath: "tiles", Sprites: sprites, Billboard: true})
+			s.mesh(posed(v3{x, -3, 0}, v3{}, scale.Mul(2)), "quad", "tiles", v4{}, 0)
+		}
+	},
+	"mirrored camera, parent, back and skin": func(s stage) {
+		registry.Get[transform.Transform](s.World, s.camera).Scale = v3{-1, 1, 1}
+		parent := put(s, posed(v3{}, v3{}, v3{-1, 1, 1}), render.Light{Type: render.Directional, Color: v3{1, 1, 1}, Intensity: 0.7})
+		_ = s.SetParent(s.mesh(posed(v3{3, 2, 0}, v3{20, 30, 0}, v3{2, 2, 2}), "cube", "lit", red, 0), parent)
+		s.mesh(posed(v3{3, 2, 0}, v3{0, 160, 0}, v3{-3, 3, 3}), "quad", "both", green, 0)
+		e := s.mesh(posed(v3{0, -2, 0}, v3{}, v3{-3, 3, 3}), "skinned", "lit", blue, 0)
+		registry.Add(s.World, e, anim.Skin{Bones: []mgl32.Mat4{mgl32.Translate3D(-0.5, 0, 0)}})
+	},
+	"mirrored bones": func(s stage) {
+		put(s, transform.Transform{}, render.Light{Type: render.Directional, Color: v3{1, 1, 1}, Intensity: 0.7})
+		flip := mgl32.Scale3D(-1, 1, 1)
+		for x, scale := range map[float32]v3{-3: {4, 4, 4}, 3: {-4, 4, 4}} {
+			e := s.mesh(posed(v3{x, 0, 0}, v3{}, scale), "one bone", "lit", red, 0)
+			registry.Add(s.World, e, anim.Skin{Bones: []mgl32.Mat4{flip}})
+		}
 	},
 	"skin": func(s stage) {
 		e := s.mesh(at(0, 0, 0), "skinned", "", red, 0)
@@ -273,7 +299,7 @@ func TestBadInputIsReportedAndTheRestIsDrawn(t *testing.T) {
 		image.Image
 		_ []int
 	}
-	nan := float32(math.NaN())
+	nan, side := float32(math.NaN()), ebiten.MaxImageSize()
 	for cause, c := range map[string]struct {
 		texture image.Image
 		mesh    *render.Mesh
@@ -284,6 +310,13 @@ func TestBadInputIsReportedAndTheRestIsDrawn(t *testing.T) {
 		"the limit is":   {image.NewUniform(color.White), new(render.Mesh)},
 		"pass a pointer": {byValue{Image: tiles()}, new(render.Mesh)},
 		"being drawn on": {target, new(render.Mesh)},
+		"the same image": {target.SubImage(image.Rect(1, 1, 9, 9)), new(render.Mesh)},
+		"×1 pixels":      {image.NewRGBA(image.Rect(0, 0, side, 1)), new(render.Mesh)},
+		"is 1×":          {image.NewRGBA(image.Rect(0, 0, 1, side)), new(render.Mesh)},
+		"×2 pixels":      {ebiten.NewImage(side, 2), new(render.Mesh)},
+		"been disposed":  {dispose(ebiten.NewImage(2, 2)), new(render.Mesh)},
+		"*image.Gray":    {(*image.Gray)(nil), new(render.Mesh)},
+		"cannot be read": {&image.NRGBA{Rect: image.Rect(0, 0, 4, 4), Stride: 16}, new(render.Mesh)},
 	} {
 		s := newStage(render.Orthographic)
 		s.mesh(at(0, 0, 0), "quad", "", red, 1)
@@ -303,10 +336,25 @@ func TestBadInputIsReportedAndTheRestIsDrawn(t *testing.T) {
 	}
 }
 
-func TestNoTargetIsAnError(t *testing.T) {
+func dispose(i *ebiten.Image) *ebiten.Image {
+	i.Dispose() //nolint:staticcheck // Games still call it, and it is the only way to such an image.
+	return i
+}
+
+func TestABadTargetOrFilterIsAnError(t *testing.T) {
 	s := newStage(render.Perspective)
 	s.mesh(at(0, 0, 0), "cube", "", red, 0)
-	if err := render.NewRenderer(new(ebitenrender.Backend)).Draw(s.World, 1); err == nil || !strings.Contains(err.Error(), "SetTarget") {
-		t.Errorf("got %v", err)
+	badFilter := onto(ebiten.NewImage(4, 4))
+	badFilter.Filter = 99
+	for cause, b := range map[string]*ebitenrender.Backend{
+		"SetTarget":      onto(nil),
+		"been disposed":  onto(dispose(ebiten.NewImage(4, 4))),
+		"no pixels":      onto(ebiten.NewImage(4, 4).SubImage(image.Rectangle{}).(*ebiten.Image)),
+		"the limit is":   onto(ebiten.NewImage(ebiten.MaxImageSize(), 1)),
+		"unknown Filter": badFilter,
+	} {
+		if err := render.NewRenderer(b).Draw(s.World, 1); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want %q", err, cause)
+		}
 	}
 }

@@ -4,12 +4,14 @@
 // # Drawing a World
 //
 // Give a [Backend] to [render.NewRenderer]. In the game's Draw, call
-// [Backend.SetTarget] and then [render.Renderer.Draw].
+// [Backend.SetTarget] and then [render.Renderer.Draw]. Package ebitengame does
+// that for you, and package ebitenaudio plays the World's sound.
 //
 // # Textures
 //
 // An *ebiten.Image is used as it is. Any other image is copied to the GPU when
-// first drawn, so later changes to it do not show.
+// first drawn, so later changes to it do not show. A texture that is disposed,
+// too large for the GPU or part of the target is an error of that frame.
 //
 // # Using Ebitengine directly
 //

@@ -2,17 +2,17 @@ package ebitenrender
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/hajimehoshi/ebiten/v2"
 )
 
-// A triangle is ready to paint.
+// A triangle is ready to paint. Its corners are in pixels from the target's corner.
 type triangle struct {
 	corners [3]ebiten.Vertex
 	texture *ebiten.Image
-	repeats bool
 	depth   float32 // rises with distance
 }
 
@@ -64,8 +64,9 @@ func (q *queue) add(t triangle, depth float32) {
 	q.triangles = append(q.triangles, t)
 }
 
-// paint empties the queue, with one call for each run that shares a texture.
-func (q *queue) paint(target *ebiten.Image, options ebiten.DrawTrianglesOptions) {
+// paint draws the queue, with one call for each run that shares a texture.
+func (q *queue) paint(canvas *ebiten.Image, zoom float32, sampler *ebiten.Shader) (err error) {
+	corner := canvas.Bounds().Min
 	if q.hasSolids {
 		slices.SortFunc(q.order, func(a, b turn) int {
 			return cmp.Or(cmp.Compare(b.depth, a.depth), a.index-b.index)
@@ -76,7 +77,7 @@ func (q *queue) paint(target *ebiten.Image, options ebiten.DrawTrianglesOptions)
 		q.vertices = q.vertices[:0]
 		for ; len(rest) > 0 && len(q.vertices)+3 <= math.MaxUint16; rest = rest[1:] {
 			t := &q.triangles[rest[0].index]
-			if t.texture != first.texture || t.repeats != first.repeats {
+			if t.texture != first.texture {
 				break
 			}
 			q.vertices = append(q.vertices, t.corners[:]...)
@@ -84,10 +85,17 @@ func (q *queue) paint(target *ebiten.Image, options ebiten.DrawTrianglesOptions)
 		for len(q.indices) < len(q.vertices) {
 			q.indices = append(q.indices, uint16(len(q.indices)))
 		}
-		if options.Address = ebiten.AddressUnsafe; first.repeats {
-			options.Address = ebiten.AddressRepeat
+		for i := range q.vertices {
+			v := &q.vertices[i]
+			v.DstX, v.DstY = float32(corner.X)+v.DstX*zoom, float32(corner.Y)+v.DstY*zoom
 		}
-		target.DrawTriangles(q.vertices, q.indices[:len(q.vertices)], first.texture, &options)
+		if wholeOf(first.texture) == nil {
+			err = errors.New("a texture was disposed while the frame was being drawn")
+			continue
+		}
+		var options ebiten.DrawTrianglesShaderOptions
+		options.Images[0] = first.texture
+		canvas.DrawTrianglesShader(q.vertices, q.indices[:len(q.vertices)], sampler, &options)
 	}
-	q.reset()
+	return err
 }

@@ -15,7 +15,11 @@ func (b *Backend) shade(s *surface, v *[3]vertex) bool {
 		toEye = v[0].seen.Mul(-1)
 	}
 	anticlockwise := v[1].seen.Sub(v[0].seen).Cross(v[2].seen.Sub(v[0].seen)).Dot(toEye) > 0
-	front := anticlockwise != s.mirrored
+	mirrored := v[0].mirrored // Two corners of the three decide.
+	if v[1].mirrored == v[2].mirrored {
+		mirrored = v[1].mirrored
+	}
+	front := anticlockwise != mirrored
 	if !front && !s.DoubleSided {
 		return false
 	}

@@ -11,6 +11,7 @@ type vertex struct {
 	seen          mgl32.Vec3 // in view space
 	uv            mgl32.Vec2
 	color         mgl32.Vec3
+	mirrored      bool // by the item's matrix and the bones together
 }
 
 func (b *Backend) vertex(world mgl32.Vec3) vertex {
@@ -27,14 +28,16 @@ func (b *Backend) triangle(s *surface, corners [3]vertex) {
 	polygon := cut(near[:0], corners[:], -camera.NearPlane, -1)
 	polygon = cut(far[:0], polygon, -camera.FarPlane, 1)
 
-	t := triangle{texture: s.image}
+	t, texels := triangle{texture: s.image}, s.region
 	for _, v := range corners {
 		t.depth -= v.seen[2]
-		t.repeats = t.repeats || min(v.uv[0], v.uv[1]) < 0 || max(v.uv[0], v.uv[1]) > 1
+		if min(v.uv[0], v.uv[1]) < -edgeSlack || max(v.uv[0], v.uv[1]) > 1+edgeSlack {
+			texels = repeating
+		}
 	}
 	solid := !s.Transparent && s.Color[3] >= 1 && !s.NoDepthTest
 	for i := 2; i < len(polygon); i++ {
-		t.corners = [3]ebiten.Vertex{b.project(s, &polygon[0]), b.project(s, &polygon[i-1]), b.project(s, &polygon[i])}
+		t.corners = [3]ebiten.Vertex{b.project(s, &polygon[0], texels), b.project(s, &polygon[i-1], texels), b.project(s, &polygon[i], texels)}
 		switch {
 		case !t.finite():
 		case solid:
@@ -69,31 +72,34 @@ func cut(kept, polygon []vertex, limit, side float32) []vertex {
 	return kept
 }
 
-func (b *Backend) project(s *surface, v *vertex) ebiten.Vertex {
-	clip, origin := b.scene.Projection.Mul4x1(v.seen.Vec4(1)), b.target.Bounds().Min
+func (b *Backend) project(s *surface, v *vertex, texels region) ebiten.Vertex {
+	clip, alpha := b.scene.Projection.Mul4x1(v.seen.Vec4(1)), saturate(s.Color[3])
 	return ebiten.Vertex{
-		DstX:   float32(origin.X) + (1+clip[0]/clip[3])*float32(b.scene.Width)/2,
-		DstY:   float32(origin.Y) + (1-clip[1]/clip[3])*float32(b.scene.Height)/2,
+		DstX:   (1 + clip[0]/clip[3]) * float32(b.scene.Width) / 2,
+		DstY:   (1 - clip[1]/clip[3]) * float32(b.scene.Height) / 2,
 		SrcX:   float32(s.texels.Min.X) + v.uv[0]*float32(s.texels.Dx()),
 		SrcY:   float32(s.texels.Min.Y) + v.uv[1]*float32(s.texels.Dy()),
-		ColorR: v.color[0], ColorG: v.color[1], ColorB: v.color[2], ColorA: saturate(s.Color[3]),
+		ColorR: v.color[0] * alpha, ColorG: v.color[1] * alpha, ColorB: v.color[2] * alpha, ColorA: alpha,
+		Custom0: texels[0], Custom1: texels[1], Custom2: texels[2], Custom3: texels[3],
 	}
 }
 
 // A pose takes a mesh's points and normals to the world.
 type pose struct {
-	points  mgl32.Mat4
-	normals mgl32.Mat3
+	points   mgl32.Mat4
+	normals  mgl32.Mat3
+	mirrored bool
 }
 
 // newPose uses cofactors for the normals, since a flattened matrix has no inverse.
 func newPose(m mgl32.Mat4) pose {
 	x, y, z := m.Mat3().Cols()
 	normals := mgl32.Mat3FromCols(y.Cross(z), z.Cross(x), x.Cross(y))
-	if m.Mat3().Det() < 0 {
+	mirrored := x.Dot(y.Cross(z)) < 0
+	if mirrored {
 		normals = normals.Mul(-1)
 	}
-	return pose{m, normals}
+	return pose{m, normals, mirrored}
 }
 
 func skin(bones []mgl32.Mat4, joints [4]uint16, weights mgl32.Vec4) (sum mgl32.Mat4) {
