@@ -22,6 +22,12 @@ func (w *World) EnableDeep(e Entity) bool { return w.core().EnableDeep(core.ID(e
 // interface. If the copies do not all fit, it makes none and panics with [ErrFull].
 func (w *World) CloneDeep(e Entity) Entity { return Entity(w.core().CloneDeep(core.ID(e))) }
 
+// Owner returns an entity whose [World.DestroyDeep] would take e along: the parent
+// of e, or else the target of one of its [Cascade] links, other than e itself. That is
+// the oldest such link of the relation with the lowest id. If there is none, or e
+// is dead, it returns the zero Entity. Owners can form a cycle.
+func (w *World) Owner(e Entity) Entity { return Entity(w.core().OwnerOf(core.ID(e))) }
+
 // MoveTo moves e, and all that [World.DestroyDeep] would destroy with it, to
 // another World under the same ids. Components go with them, and so do the
 // parents and links among them. First w runs the callbacks and hooks of a

@@ -71,6 +71,15 @@ func NewWorld(opts ...Option) *World {
 	return (*World)(w)
 }
 
+// Reseed makes the ids to come follow from seed, whatever seed w had before, and
+// through later loads too. Worlds that were made with one [WithSeed], or loaded from
+// one save, issue different ids once they have different seeds. It reads every entity.
+//
+// No live id is ever issued. But a seed that this World, or one whose save it has
+// loaded, was given by an earlier Reseed may bring back ids that have died.
+// [World.Restore] rewinds the seed.
+func (w *World) Reseed(seed uint64) { w.core().Reseed(seed) }
+
 // Create makes an entity with no components.
 func (w *World) Create() Entity { return Entity(w.core().Create()) }
 
@@ -98,6 +107,18 @@ func (w *World) Destroy(e Entity) bool { return w.core().Destroy(core.ID(e), fal
 // DestroyDeep ends an entity and all its descendants, children first, and
 // reports whether it was alive.
 func (w *World) DestroyDeep(e Entity) bool { return w.core().Destroy(core.ID(e), true) }
+
+// DestroyOnly ends the given entities and no others, and ignores those that are
+// dead or repeated. A child that stays goes to its nearest ancestor that stays, or
+// becomes a root. The source of a [Cascade] link only loses the link. Among the
+// given entities, children and such sources go first.
+func (w *World) DestroyOnly(entities ...Entity) {
+	ids := make([]core.ID, 0, 16)
+	for _, e := range entities {
+		ids = append(ids, core.ID(e))
+	}
+	w.core().DestroyOnly(ids)
+}
 
 // OnDispose arranges for f to run when e is destroyed, before its OnRemove
 // hooks and while it can still be read. For a dead e it does nothing.

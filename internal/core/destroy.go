@@ -45,7 +45,7 @@ func (w *World) destroyAny(id ID, deep bool) bool {
 	case w.Shared():
 		panic(failOn("Destroy", id, ErrShared))
 	case w.destroyReacts(slot, deep):
-		w.destroyInOrder(slot, deep)
+		w.destroyInOrder(slot, func(d *dying) uint32 { return w.nextDependent(d, deep) })
 	default:
 		w.erase(slot)
 	}
@@ -108,7 +108,7 @@ func (w *World) nextSource(s *links.Set, d *dying) uint32 {
 
 // destroyInOrder destroys an entity after its dependents, with callbacks and
 // hooks. It keeps its own stack, since a chain may be millions deep.
-func (w *World) destroyInOrder(slot uint32, deep bool) {
+func (w *World) destroyInOrder(slot uint32, nextDependent func(*dying) uint32) {
 	h, scope := &w.hooks, w.beginHooks()
 	defer w.endHooks(scope)
 	for next := slot; next != 0 || len(h.dying) > scope.dying; {
@@ -117,7 +117,7 @@ func (w *World) destroyInOrder(slot uint32, deep bool) {
 			h.dying = append(h.dying, dying{slot: next})
 		}
 		top := len(h.dying) - 1
-		if next = w.nextDependent(&h.dying[top], deep); next != 0 {
+		if next = nextDependent(&h.dying[top]); next != 0 {
 			continue
 		}
 		slot := h.dying[top].slot

@@ -28,58 +28,34 @@ func (w *World) Owned(root ID) []uint32 {
 		return nil
 	}
 	list, seen := []uint32{slot}, map[uint32]bool{slot: true}
-	take := func(s *links.Set, owner uint32) {
-		for l := s.First(owner, links.Target); l != 0; l = s.Next(l, links.Target) {
-			if source := s.Slot(l, links.Source); !seen[source] && !w.isDying(source) {
+	for i := 0; i < len(list); i++ {
+		w.eachDependent(list[i], func(source uint32) {
+			if !seen[source] && !w.isDying(source) {
 				list, seen[source] = append(list, source), true
 			}
-		}
-	}
-	for i := 0; i < len(list); i++ {
-		take(&w.family.Set, list[i])
-		for _, t := range w.appendHeld(make([]*Type, 0, heldRoom), list[i]) {
-			if t.cascade {
-				take(&t.relation.Set, list[i])
-			}
-		}
+		})
 	}
 	return list
 }
 
-// DestroyOnly destroys some entities and no others. A child of theirs goes to the
-// nearest ancestor that stays, and a cascading link to one of them is cut first.
-func (w *World) DestroyOnly(ids []ID) {
-	doomed := make(map[ID]bool, len(ids))
-	for _, id := range ids {
-		doomed[id] = true
+// OwnerOf returns an entity's parent, or else another entity that one of its
+// cascading links leads to, or else the zero ID.
+func (w *World) OwnerOf(id ID) ID {
+	slot := w.Slot(id)
+	if slot == 0 {
+		return ID{}
 	}
-	staying := func(s *links.Set, id ID) (sources []ID) {
-		for l := s.First(w.Slot(id), links.Target); l != 0; l = s.Next(l, links.Target) {
-			if source := w.LiveID(s.Slot(l, links.Source)); !doomed[source] {
-				sources = append(sources, source)
-			}
-		}
-		return sources
+	if parent := w.family.Parent(slot); parent != 0 {
+		return w.LiveID(parent)
 	}
-	for _, id := range ids {
-		for _, child := range staying(&w.family.Set, id) {
-			heir := id
-			for doomed[heir] {
-				heir = w.Parent(heir)
-			}
-			_ = w.SetParent(child, heir) // It fails only if a hook has intervened.
-		}
-		for _, t := range w.Relations() {
-			if t.cascade {
-				for _, source := range staying(&t.relation.Set, id) {
-					t.Unlink(source, id)
-				}
+	for _, t := range w.appendHeld(make([]*Type, 0, heldRoom), slot) {
+		for l := t.firstCascading(slot, links.Source); l != 0; l = t.relation.Next(l, links.Source) {
+			if target := t.relation.Slot(l, links.Target); target != slot {
+				return w.LiveID(target)
 			}
 		}
 	}
-	for _, id := range ids {
-		w.Destroy(id, true)
-	}
+	return ID{}
 }
 
 // FindPath returns the first entity down a path of names, or the zero ID. The

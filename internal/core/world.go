@@ -97,6 +97,12 @@ func (w *World) LiveID(slot uint32) ID { return w.entities.At(slot).ID }
 // CreationStamp returns a value that is new whenever an entity has been made, by any route.
 func (w *World) CreationStamp() entity.Stamp { return w.entities.Stamp() }
 
+// Reseed is [entity.Index.Reseed].
+func (w *World) Reseed(seed uint64) {
+	w.mustOwn("Reseed")
+	w.entities.Reseed(seed)
+}
+
 // changeable returns the slot of an entity that is alive and not dying, or 0.
 func (w *World) changeable(id ID) (slot uint32) {
 	inline(func() {

@@ -40,6 +40,18 @@ func (x *Index) rekeyed(salt uint64) issuer {
 	return s
 }
 
+// reseedSalt keeps the ids after a Reseed apart from those after an Init with the same seed.
+const reseedSalt = 1
+
+// Reseed makes the ids to come follow from a seed. The keys that follow from it
+// may have been used before, so from now on every live id counts as adopted.
+func (x *Index) Reseed(seed uint64) {
+	x.noteLiveKeys()
+	x.chain = seed
+	x.issuer = x.rekeyed(reseedSalt)
+	x.jumps++
+}
+
 // hasKey reports whether an adopted entity with a key is alive. It reads the
 // records only if such an id has been adopted.
 func (x *Index) hasKey(key uint64) bool {
@@ -68,13 +80,19 @@ func (x *Index) noteKey(key uint64) {
 
 // dropDeadKeys bounds adoptedKeys by the number of slots.
 func (x *Index) dropDeadKeys() {
-	if x.adoptedKeys.Len() <= 2*len(x.records)+64 {
-		return
+	if x.adoptedKeys.Len() > 2*len(x.records)+64 {
+		x.noteLiveKeys()
 	}
+}
+
+// noteLiveKeys makes adoptedKeys hold the keys of the live ids, and no others.
+func (x *Index) noteLiveKeys() {
 	x.adoptedKeys.Clear()
+	var last uint64
 	for i := range x.records {
-		if r := &x.records[i]; r.State&Free == 0 {
-			x.noteKey(r.ID.hi)
+		if r := &x.records[i]; r.ID.hi != last && r.State&Free == 0 {
+			last = r.ID.hi
+			x.noteKey(last)
 		}
 	}
 }
