@@ -14,6 +14,7 @@ type contents struct {
 	groups    []core.Group
 	members   map[*core.Type][]uint32 // the slots that have each sparse type or relation
 	resources []*core.Type
+	encoded   encodedValues // nil unless w is the twin of a Frozen
 
 	numbers *numbering // made on first use
 }
@@ -84,19 +85,59 @@ func someEntities(w *core.World, entities []registry.Entity) (*contents, error) 
 	}
 	c.groups = w.GroupsOf(slots)
 	c.number(c.numbers.set)
+	c.trimMembers()
+	return c, nil
+}
+
+// omit takes out the entities that have any of some types. Their groups stay, even if empty.
+func (c *contents) omit(types []*core.Type) {
+	if len(types) == 0 {
+		return
+	}
+	gone := make([]bool, c.w.Slots())
+	mark := func(slots []uint32) {
+		for _, slot := range slots {
+			gone[slot] = true
+		}
+	}
+	for _, t := range types {
+		if t.IsSparse() {
+			mark(c.w.Order().Members(t))
+		}
+		for _, g := range c.groups {
+			if slices.Contains(g.Types, t) {
+				mark(g.Slots)
+			}
+		}
+	}
+	isGone := func(slot uint32) bool { return gone[slot] }
+	for i, g := range c.groups {
+		if slices.ContainsFunc(g.Slots, isGone) {
+			c.groups[i] = core.Group{Types: g.Types, Slots: slices.DeleteFunc(slices.Clone(g.Slots), isGone)}
+		}
+	}
+	for t, members := range c.members {
+		c.members[t] = slices.DeleteFunc(members, isGone)
+	}
+	c.trimMembers()
+}
+
+// trimMembers drops the sources whose links all lead out of the save, and then the
+// types that are transient or have no member.
+func (c *contents) trimMembers() {
 	for t, members := range c.members {
 		if t.IsRelation() {
-			inside := map[uint32]bool{}
-			for _, link := range c.links(t) {
-				inside[link.Source] = true
-			}
-			c.members[t] = slices.DeleteFunc(members, func(slot uint32) bool { return !inside[slot] })
+			c.members[t] = slices.DeleteFunc(members, func(slot uint32) bool { return !t.LinksToAny(slot, c.has) })
 		}
-		if traitsOf(w).isTransient(t) || len(c.members[t]) == 0 {
+		if len(c.members[t]) == 0 || traitsOf(c.w).isTransient(t) {
 			delete(c.members, t)
 		}
 	}
-	return c, nil
+}
+
+func (c *contents) has(slot uint32) bool {
+	_, ok := c.numberOf(slot)
+	return ok
 }
 
 func (c *contents) number(set func(slot, n uint32)) {
@@ -129,10 +170,7 @@ func (c *contents) numbersOf(slots []uint32) []uint32 {
 
 // links returns the links of a relation that have both ends in the save.
 func (c *contents) links(t *core.Type) []core.Link {
-	return slices.DeleteFunc(t.LinksFrom(c.members[t]), func(link core.Link) bool {
-		_, ok := c.numberOf(link.Target)
-		return !ok
-	})
+	return slices.DeleteFunc(t.LinksFrom(c.members[t]), func(link core.Link) bool { return !c.has(link.Target) })
 }
 
 // family returns the number of each child in the save, and then its parent's.

@@ -14,6 +14,7 @@ import (
 // An originWriter numbers the parts of some entities' origins as they first appear.
 // Equal parts get one number, so the bytes do not show which were shared in memory.
 type originWriter struct {
+	*contents
 	traits  *traits
 	saved   savedOrigins
 	columns []*givenColumn
@@ -57,7 +58,7 @@ func collectOrigins(c *contents) *originWriter {
 	if all == nil {
 		return nil
 	}
-	ow := &originWriter{traits: traitsOf(c.w), byType: map[*core.Type]*givenColumn{}}
+	ow := &originWriter{contents: c, traits: traitsOf(c.w), byType: map[*core.Type]*givenColumn{}}
 	c.number(func(slot, n uint32) {
 		if o := all.Get(slot); o.Given != nil {
 			ow.add(n-1, o)
@@ -75,11 +76,15 @@ func (ow *originWriter) add(number uint32, o origin.Origin) {
 		Line: uint32(o.Line), Maker: registry.Entity(o.Maker), Spare: o.Spare,
 	}
 	for kept := o.Kept; kept != nil; kept = kept.Next {
-		saved.Kept = append(saved.Kept, savedField{kept.Type.SavedName(), kept.Path})
+		saved.Kept = append(saved.Kept, savedField{ow.own(kept.Type).SavedName(), kept.Path})
 	}
 	slices.Reverse(saved.Kept)
 	ow.saved.Entities = append(ow.saved.Entities, saved)
 }
+
+// own returns the type of the World that is being written for that of an origin.
+// They differ for a Frozen, whose origins name types that the game may be changing.
+func (ow *originWriter) own(t *core.Type) *core.Type { return ow.w.TypeByID(t.ID()) }
 
 // encoding returns the bytes of one of the saved types, which cannot fail.
 func encoding[T any](v *T) []byte {
@@ -142,8 +147,9 @@ func (ow *originWriter) given(g *origin.Given) uint32 {
 func (ow *originWriter) value(v origin.Value) (_ savedValue, ok bool) {
 	c, seen := ow.byType[v.Type]
 	if !seen {
-		if codec, err := codecOf(v.Type); err == nil && !ow.traits.isTransient(v.Type) {
-			c = &givenColumn{typ: v.Type, codec: codec}
+		t := ow.own(v.Type)
+		if codec, err := codecOf(t); err == nil && !ow.traits.isTransient(t) {
+			c = &givenColumn{typ: t, codec: codec}
 		}
 		ow.byType[v.Type] = c
 	}
@@ -154,7 +160,7 @@ func (ow *originWriter) value(v origin.Value) (_ savedValue, ok bool) {
 	if index, ok := c.values.byAddress[p]; ok {
 		return savedValue{c.section, index}, true
 	}
-	data, _, err := c.codec.Append(c.data, p, 1)
+	data, err := ow.encoded.of(c.typ).appendValue(c.data, c.codec, p)
 	if err != nil {
 		return savedValue{}, false
 	}

@@ -102,7 +102,7 @@ func (wr *writer) components(t *core.Type, slots []uint32, base core.Pointer) er
 		return wr.file.Column(savefile.Nothing, nil)
 	}
 	codec := wr.codecs[t]
-	if base == nil {
+	if base == nil || wr.encoded.of(t) != nil {
 		return wr.scattered(t, len(slots), func(i int) (uint32, core.Pointer) { return slots[i], t.At(slots[i]) })
 	}
 	return wr.file.Column(codec.Layout, func() (err error) {
@@ -120,12 +120,12 @@ func (wr *writer) components(t *core.Type, slots []uint32, base core.Pointer) er
 
 // scattered adds a column of n values, each of which is found with its owner's slot.
 func (wr *writer) scattered(t *core.Type, n int, find func(i int) (uint32, core.Pointer)) error {
-	codec := wr.codecs[t]
+	codec, encoded := wr.codecs[t], wr.encoded.of(t)
 	return wr.file.Column(codec.Layout, func() (err error) {
 		wr.file.Buf = slices.Grow(wr.file.Buf, n*codec.Layout.Width)
 		for i := range n {
 			slot, p := find(i)
-			if wr.file.Buf, _, err = codec.Append(wr.file.Buf, p, 1); err != nil {
+			if wr.file.Buf, err = encoded.appendValue(wr.file.Buf, codec, p); err != nil {
 				return unsupported(t, wr.w.IDAt(slot), err)
 			}
 		}

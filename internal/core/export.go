@@ -72,13 +72,9 @@ func (w *World) copyKeys() *World {
 			}
 		}
 	}
+	twin.tables.matchTables(&w.tables)
 	for _, table := range w.Tables() {
-		if table.ID() != rootTable {
-			twin.tables.graph.Spare(table.Mask())
-			twin.tables.noteTables()
-		}
-		info, rows := twin.tables.info[table.ID()], twin.tables.all[table.ID()]
-		info.main, info.spill = w.tables.info[table.ID()].main, w.tables.info[table.ID()].spill
+		rows := twin.tables.all[table.ID()]
 		rows.Resize(table.Len())
 		copy(rows.Extend(table.Len()), table.Keys())
 	}
@@ -184,6 +180,17 @@ func (w *World) EachLink(relation *Type, f func(Link)) {
 			f(link)
 		}
 	}
+}
+
+// LinksToAny reports whether a relation links a source to a slot that matches.
+func (t *Type) LinksToAny(source uint32, matches func(target uint32) bool) bool {
+	r := t.relation
+	for l := r.First(source, links.Source); l != 0; l = r.Next(l, links.Source) {
+		if matches(r.Slot(l, links.Target)) {
+			return true
+		}
+	}
+	return false
 }
 
 // LinksFrom returns a relation's links from some slots, in the order made.

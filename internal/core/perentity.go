@@ -32,6 +32,9 @@ func (p *PerEntity[T]) IDs(w *World) (ids []ID) {
 // Reserve makes room for a value in every slot that the World has room for.
 func (p *PerEntity[T]) Reserve(w *World) { p.values.Reserve(w.entities.SlotCapacity()) }
 
+// CopyFrom gives p the values of src, for a [Twin].
+func (p *PerEntity[T]) CopyFrom(src *PerEntity[T]) { p.values.CopyFrom(&src.values) }
+
 // Release implements EntityOwner.
 func (p *PerEntity[T]) Release(slot uint32) {
 	if cell := p.values.Find(slot); cell != nil {

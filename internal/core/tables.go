@@ -96,6 +96,21 @@ func (s *tableSet) noteNewTables() {
 	s.planStamp++
 }
 
+// matchTables gives a copy of a World's tableSet the tables that it lacks, under
+// the same ids and in the same chains. No mask leads to them.
+func (s *tableSet) matchTables(from *tableSet) {
+	if len(s.all) == len(from.all) {
+		return
+	}
+	for _, table := range from.all[len(s.all):] {
+		s.graph.Spare(table.Mask())
+		s.noteTables()
+	}
+	for id := rootTable; id < len(s.all); id++ {
+		s.info[id].main, s.info[id].spill = from.info[id].main, from.info[id].spill
+	}
+}
+
 // rebase tells a table's types where its columns are now.
 func (s *tableSet) rebase(table *archetype.Table) {
 	bases := s.info[table.ID()].bases

@@ -127,6 +127,19 @@ func (all *Origins) Follow(from, to uint32, follow func(core.ID) core.ID) {
 	all.Put(to, o)
 }
 
+// EachValue calls f with each Value in g: of its components, its pins and its links.
+func (g *Given) EachValue(f func(Value)) {
+	for _, v := range g.Values {
+		f(v)
+	}
+	for _, p := range g.Pins {
+		f(p.Value)
+	}
+	for _, l := range g.Links {
+		f(l.Value)
+	}
+}
+
 // Followed returns a copy of g with each entity replaced by what follow returns for it.
 func (g *Given) Followed(follow func(core.ID) core.ID) *Given {
 	twin := g.mapped(func(v Value) Value {
