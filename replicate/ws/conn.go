@@ -35,7 +35,7 @@ type DialConfig struct {
 // A Conn keeps a replicate.Mirror connected to a [Handler], through one connection after another.
 // Its methods belong to the goroutine that changes the Mirror's World.
 type Conn struct {
-	url    string
+	route  route
 	mirror *replicate.Mirror
 	config DialConfig
 
@@ -67,7 +67,7 @@ var errConnClosed = fmt.Errorf("the client has %w", replicate.ErrClosed)
 //
 // A browser cannot set headers, so put what Admit needs in the URL's query or in a cookie.
 func Dial(url string, mirror *replicate.Mirror, config DialConfig) (*Conn, error) {
-	url, err := socketURL(url)
+	first, err := socketURL(url)
 	switch {
 	case err != nil:
 	case mirror == nil:
@@ -81,30 +81,31 @@ func Dial(url string, mirror *replicate.Mirror, config DialConfig) (*Conn, error
 		return nil, fmt.Errorf("ws: Dial: %w", err)
 	}
 	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
-	c := &Conn{url: url, mirror: mirror, config: config, incoming: newImpairment(config, 0), outgoing: newImpairment(config, 1)}
+	c := &Conn{route: route{first: first, next: first}, mirror: mirror, config: config, incoming: newImpairment(config, 0), outgoing: newImpairment(config, 1)}
 	c.emit = func(packet []byte) { c.frames = appendFrame(c.frames, packet) }
 	c.attempt(0)
 	return c, nil
 }
 
 // socketURL checks a URL, and gives it the form that every browser takes.
-func socketURL(text string) (string, error) {
+func socketURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	scheme := map[string]string{"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}[u.Scheme]
 	if scheme == "" || u.Host == "" {
-		return "", fmt.Errorf("the URL %q must start with ws:// or wss:// and a host", u.Redacted())
+		return nil, fmt.Errorf("the URL %q must start with ws:// or wss:// and a host", u.Redacted())
 	}
 	u.Scheme, u.Fragment = scheme, ""
-	return u.String(), nil
+	return u, nil
 }
 
 // attempt makes a new link, which connects in the background after a wait.
 func (c *Conn) attempt(wait time.Duration) {
 	l := newLink(c.mirror.Limits(), waitingBytes, c.config.Timeout)
 	c.link = l
+	url := c.route.next.String()
 	ctx, cancel := context.WithTimeout(context.Background(), wait+min(c.config.Timeout, 1<<62))
 	c.attempts.Go(func() {
 		<-l.done
@@ -116,7 +117,7 @@ func (c *Conn) attempt(wait time.Duration) {
 		case <-l.done:
 			return
 		}
-		switch s, err := dialSocket(ctx, c.url, c.config.HTTPClient); {
+		switch s, err := dialSocket(ctx, url, c.config.HTTPClient); {
 		case err == nil:
 			l.run(s)
 		case ctx.Err() != nil:
@@ -135,6 +136,9 @@ func (c *Conn) attempt(wait time.Duration) {
 // wakes. Receive fails only when trying again is of no use, and then always with the same error:
 // [ErrRefused], [ErrKicked], replicate.ErrMismatch, replicate.ErrTooLarge, replicate.ErrClosed
 // after Close, or another error of the Mirror's that is not a damaged or foreign packet.
+//
+// A redirection is followed at once, or with the usual wait after four in a row with no join. One
+// from wss to ws fails with ErrRefused. After any other end, the URL given to Dial is the next.
 func (c *Conn) Receive() error {
 	if c.finished {
 		return c.err
@@ -142,7 +146,7 @@ func (c *Conn) Receive() error {
 	ended := c.link.ended() // This is asked first, so that no packet from before the end is missed.
 	frames := c.link.receive()
 	if len(frames) > 0 && c.joined.IsZero() {
-		c.joined, c.err = time.Now(), nil
+		c.joined, c.err, c.route.redirects = time.Now(), nil, 0
 		c.mirror.Reconnect()
 	}
 	for frames = c.incoming.pass(frames); len(frames) > 0; {
@@ -169,6 +173,13 @@ func isFinal(err error) bool {
 
 // disconnect notes that the link has ended, and returns what Receive should.
 func (c *Conn) disconnect(err error, final bool) error {
+	frame, _ := errors.AsType[closeError](err)
+	moved := frame.code == codeMoved
+	if !moved {
+		c.route.next = c.route.first
+	} else if refusal := c.route.follow(frame.reason); refusal != nil {
+		err, final = refusal, true
+	}
 	joined := c.joined
 	c.err, c.finished, c.joined = fmt.Errorf("ws: %w", err), final, time.Time{}
 	c.incoming.clear()
@@ -181,6 +192,10 @@ func (c *Conn) disconnect(err error, final bool) error {
 		if time.Since(joined) >= mostBackoff {
 			c.backoff = 0
 		}
+	}
+	if moved && c.route.redirects <= promptRedirects {
+		c.attempt(0)
+		return nil
 	}
 	c.backoff = min(max(2*c.backoff, leastBackoff), mostBackoff)
 	c.attempt(c.backoff/2 + rand.N(c.backoff/2)) // Clients that were lost together come back apart.

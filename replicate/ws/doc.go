@@ -15,6 +15,10 @@
 // and GOARCH=wasm. Each tick, call [Conn.Receive], give the input, and call [Conn.Send]. A
 // connection that is lost is made again, and Receive fails only when that would be of no use.
 //
+// # Changing servers
+//
+// [Moved] and [Handler.Redirect] send a client to another URL. It keeps its Mirror and its World.
+//
 // # Trying a bad network
 //
 // [DialConfig] can lose and delay packets.

@@ -18,6 +18,8 @@ var (
 	ErrRefused = errors.New("refused")
 	// ErrKicked is a client that the game has kicked, or whose replicate.Client it has closed.
 	ErrKicked = errors.New("kicked")
+	// ErrMoved is a client that was sent to another URL, by [Moved] or [Handler.Redirect].
+	ErrMoved = errors.New("moved")
 	// ErrTimeout is an end that was silent for too long, or did not take what it was sent.
 	ErrTimeout = errors.New("timed out")
 	// ErrFlood is a client that sent more than Config.MessageRate or Config.ByteRate allows.
@@ -40,6 +42,7 @@ const (
 	codeBadPacket closeCode = 4004
 	codeFlood     closeCode = 4005
 	codeTimeout   closeCode = 4006
+	codeMoved     closeCode = 4007 // Its reason is a URL.
 )
 
 var causes = map[closeCode]error{
@@ -51,6 +54,7 @@ var causes = map[closeCode]error{
 	codeBadPacket: replicate.ErrDamaged,
 	codeFlood:     ErrFlood,
 	codeTimeout:   ErrTimeout,
+	codeMoved:     ErrMoved,
 }
 
 // packetCode returns the code for a message or a packet that could not be taken.
@@ -72,6 +76,8 @@ type closeError struct {
 
 func (e closeError) Error() string {
 	switch {
+	case e.code == codeMoved:
+		return movedError{e.reason}.Error()
 	case e.reason == "":
 		return fmt.Sprintf("the other end closed the connection with code %d", e.code)
 	case e.code == codeRefused && !strings.ContainsFunc(e.reason, unicode.IsControl):
@@ -85,8 +91,11 @@ func (e closeError) Unwrap() error { return causes[e.code] }
 // maxReason is the most bytes of text in a close frame.
 const maxReason = 123
 
-// closeReason returns as much of an error's text as a close frame can hold.
+// closeReason returns as much of an error's text as a close frame can hold, or the URL of a redirection.
 func closeReason(err error) string {
+	if moved, ok := errors.AsType[movedError](err); ok {
+		return moved.url
+	}
 	text := strings.ToValidUTF8(err.Error(), "\uFFFD")
 	if len(text) <= maxReason {
 		return text

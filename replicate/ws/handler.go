@@ -114,7 +114,9 @@ func (h *Handler[P]) admit(r *http.Request, l *link) {
 }
 
 func refuse(l *link, err error) {
-	if errors.Is(err, registry.ErrFull) {
+	if _, moved := errors.AsType[movedError](err); moved {
+		l.end(codeMoved, err)
+	} else if errors.Is(err, registry.ErrFull) {
 		l.end(codeFull, err)
 	} else {
 		l.end(codeRefused, err)
@@ -195,9 +197,14 @@ func (h *Handler[P]) Send() {
 // Kick ends a client's connection. Its dialler gives up with [ErrKicked] and the start of the
 // reason. Leave is called by the next Receive or Send. Closing the Client does the same, with no reason.
 func (h *Handler[P]) Kick(c *replicate.Client, reason string) {
+	h.dismiss(c, codeKicked, fmt.Errorf("%w: %s", ErrKicked, reason))
+}
+
+// dismiss ends the link of a Client that has joined or is joining, and closes it.
+func (h *Handler[P]) dismiss(c *replicate.Client, code closeCode, err error) {
 	for _, m := range slices.Concat(h.members, []*member[P]{h.newest}) {
 		if m != nil && m.client == c {
-			m.link.end(codeKicked, fmt.Errorf("%w: %s", ErrKicked, reason))
+			m.link.end(code, err)
 		}
 	}
 	c.Close()
@@ -232,7 +239,7 @@ func leaveError(err error) error {
 		switch frame.code {
 		case codeGoodbye, codeGoingAway, codeNone:
 			return nil
-		case codeFull, codeRefused, codeKicked, codeFlood: // Only a server can say these.
+		case codeFull, codeRefused, codeKicked, codeFlood, codeMoved: // Only a server can say these.
 			return fmt.Errorf("ws: the client closed the connection with code %d", frame.code)
 		}
 	}
