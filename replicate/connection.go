@@ -177,7 +177,25 @@ func (c *connection) takeRecords(moment wire.Moment, body []byte) error {
 			return err
 		}
 	}
+	if err := c.checkFit(growth); err != nil {
+		return err
+	}
+	c.store.Commit()
+	for _, e := range c.store.Events {
+		c.mirror.events.push(c.readers[e.Column], e.Value)
+	}
+	for i := range c.store.Changes {
+		c.mirror.scene.note(&c.store.Changes[i])
+	}
+	return nil
+}
+
+// checkFit returns an error unless the World can take the staged entities, which are more by growth.
+func (c *connection) checkFit(growth int) error {
 	scene, w := &c.mirror.scene, c.mirror.rules.world
+	if scene.guest != nil {
+		return nil // It hides those that do not fit.
+	}
 	for i := range c.store.Changes {
 		switch change := &c.store.Changes[i]; {
 		case change.Removed || change.WasLive || change.Alias == 0 || w.Slot(change.ID) == 0:
@@ -190,13 +208,6 @@ func (c *connection) takeRecords(moment wire.Moment, body []byte) error {
 	}
 	if growth > w.Room() && growth > w.Room()+scene.spareRoom() {
 		return fmt.Errorf("%w: the server shows more entities than the World's WithMaxEntities allows", registry.ErrFull)
-	}
-	c.store.Commit()
-	for _, e := range c.store.Events {
-		c.mirror.events.push(c.readers[e.Column], e.Value)
-	}
-	for i := range c.store.Changes {
-		scene.note(&c.store.Changes[i])
 	}
 	return nil
 }

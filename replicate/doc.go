@@ -26,6 +26,11 @@
 //
 // [NewMirror] wraps a client's World. [Mirror.Receive] changes it, and [Mirror.Send] answers.
 //
+// # Sharing a World
+//
+// With the rule [Guest], a Mirror lives beside the World's own entities and other Mirrors, and
+// ids may pass among them. [Mirror.Repair] undoes what the World's systems do to its entities.
+//
 // # Inputs and events
 //
 // [SendInput] on a client leads to [Inputs] in a system. [SendEvent] and [Broadcast] on

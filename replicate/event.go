@@ -96,6 +96,7 @@ type eventQueues struct {
 	reliable []queue
 	limit    int
 	warned   bool
+	discard  bool // Every event is dropped as it comes.
 }
 
 func newEventQueues(rules *ruleSet) eventQueues {
@@ -122,7 +123,7 @@ func checkEvent(readers []*reader, column uint64, value []byte) error {
 }
 
 func (e *eventQueues) push(r *reader, value []byte) {
-	if q := e.queues[r.binding]; q != nil && (!r.unreliable || q.size() <= e.limit) {
+	if q := e.queues[r.binding]; q != nil && !e.discard && (!r.unreliable || q.size() <= e.limit) {
 		if q.push(r, value, label{}); q.size() > e.limit && !e.warned {
 			e.warned = true
 			slog.Warn("replicate: events are piling up unread; take them with Events", "type", r.name)

@@ -96,7 +96,7 @@ func (l *linker) welcome(id core.ID) {
 		for _, link := range waiting[e] {
 			if link.relation == nil {
 				l.queue(e)
-			} else if e.replica != nil && !e.links.queued {
+			} else if l.isLive(e) && !e.links.queued {
 				link.relation.put(e.id, id, link.value)
 			}
 		}
@@ -108,7 +108,6 @@ func (l *linker) welcome(id core.ID) {
 // and none goes with it by a cascade.
 func (l *linker) leave(e *mirrored) {
 	w := l.scene.world
-	l.stopWaiting(e)
 	for _, child := range l.others(w.Family(), e.id, links.Target) {
 		l.queue(l.scene.byID[child])
 	}
@@ -153,6 +152,50 @@ func (l *linker) stopWaiting(e *mirrored) {
 	e.links.awaits = e.links.awaits[:0]
 }
 
+// isLive reports whether e has a State, and may be given the parent and the links of that.
+func (l *linker) isLive(e *mirrored) bool { return e.replica != nil && l.scene.controls(e) }
+
+// isExact reports whether e has the parent and the links of its State, as far as their other ends
+// are there, and no others. It puts right the values of the links that it finds.
+func (l *linker) isExact(e *mirrored) bool {
+	w, state := l.scene.world, e.replica.State()
+	for i := range l.relations {
+		r, n := &l.relations[i], 0
+		if r.reader == nil {
+			continue
+		}
+		if list := state.Get(r.place); list != nil {
+			for target, value := range r.column.Links(list) {
+				if p := r.typ.LinkValue(e.id, target); p != nil {
+					r.reader.update(p, value)
+					n++
+				} else if w.Slot(target) != 0 {
+					return false
+				}
+			}
+		}
+		if r.typ.LinkCount(e.id, links.Source) != n {
+			return false
+		}
+	}
+	var parent core.ID
+	if value := state.Get(l.parent); value != nil && w.Slot(wire.ID(value)) != 0 {
+		parent = wire.ID(value)
+	}
+	if e.links.cyclic && l.isUnder(parent, e.id) {
+		parent = core.ID{}
+	}
+	return w.Parent(e.id) == parent
+}
+
+// isUnder reports whether an entity is root or one of its descendants.
+func (l *linker) isUnder(id, root core.ID) bool {
+	for id != root && id != (core.ID{}) {
+		id = l.scene.world.Parent(id)
+	}
+	return id == root
+}
+
 func (l *linker) isIdle() bool { return l.todo.Len() == 0 && l.arrived.Len() == 0 }
 
 // run looks at the entities that are queued.
@@ -165,7 +208,7 @@ func (l *linker) run() {
 	}
 	for ; l.todo.Len() > 0; l.todo.Drop(1) {
 		e := l.todo.Items()[0]
-		if e.links.queued = false; e.replica == nil {
+		if e.links.queued = false; !l.isLive(e) {
 			continue
 		}
 		l.stopWaiting(e)
@@ -187,10 +230,10 @@ func (l *linker) run() {
 
 // attach gives e its parent, and reports false if that would make a cycle.
 func (l *linker) attach(e *mirrored) bool {
-	if e.replica == nil {
+	if !l.isLive(e) {
 		return true
 	}
-	value, had := e.replica.State().Get(l.parent), e.links.parented
+	value, had := e.replica.State().Get(l.parent), e.links.parented || l.scene.guest != nil
 	if e.links.parented = value != nil; value == nil && !had {
 		return true
 	}
@@ -204,7 +247,7 @@ func (l *linker) attach(e *mirrored) bool {
 	return !errors.Is(l.scene.world.SetParent(e.id, parent), core.ErrCycle)
 }
 
-// link makes e's links to mirrored entities those of its State.
+// link makes e's links to mirrored entities, or for a guest to any, those of its State.
 func (l *linker) link(e *mirrored) {
 	had, has := e.links.linked, false
 	for i := range l.relations {
@@ -216,8 +259,8 @@ func (l *linker) link(e *mirrored) {
 			}
 			slices.SortFunc(l.wanted, core.ID.Compare)
 		}
-		if had {
-			l.unlinkUnwanted(e, r.typ)
+		if all := l.scene.guest != nil && r.reader != nil; had || all {
+			l.unlinkUnwanted(e, r.typ, all)
 		}
 		if list != nil {
 			e.links.linked, has = true, true
@@ -227,9 +270,10 @@ func (l *linker) link(e *mirrored) {
 	e.links.linked = has
 }
 
-func (l *linker) unlinkUnwanted(e *mirrored, t *core.Type) {
+// unlinkUnwanted cuts the links that are not in l.wanted: all of them, or those to mirrored entities.
+func (l *linker) unlinkUnwanted(e *mirrored, t *core.Type, all bool) {
 	for _, target := range l.others(t.Links(), e.id, links.Source) {
-		if _, wanted := slices.BinarySearchFunc(l.wanted, target, core.ID.Compare); !wanted && l.scene.byID[target] != nil {
+		if _, wanted := slices.BinarySearchFunc(l.wanted, target, core.ID.Compare); !wanted && (all || l.scene.byID[target] != nil) {
 			t.Unlink(e.id, target)
 		}
 	}

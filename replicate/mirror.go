@@ -37,13 +37,18 @@ func NewMirror(w *registry.World, rules ...Rule) (*Mirror, error) {
 	if err != nil {
 		return nil, failed("NewMirror", err)
 	}
+	guest, err := newMarker(set)
+	if err != nil {
+		return nil, failed("NewMirror", err)
+	}
 	m := &Mirror{rules: set, events: newEventQueues(set)}
+	m.events.discard = guest != nil
 	if err := m.inputs.init(set); err != nil {
 		return nil, failed("NewMirror", err)
 	}
 	m.smoother.delay = defaultDelay
 	m.predictor.init(m)
-	m.scene.init(set, &m.smoother, &m.predictor)
+	m.scene.init(set, guest, &m.smoother, &m.predictor)
 	all := mirrorsOf.Of(set.world)
 	all.list = append(all.list, m)
 	return m, nil
@@ -66,22 +71,23 @@ func (m *Mirror) ServerTick() uint64 {
 // Ready reports whether all that was visible when this connection began has come.
 func (m *Mirror) Ready() bool { return m.connection != nil && m.connection.isReady() }
 
-// Has reports whether e is mirrored from the server.
+// Has reports whether e is mirrored from the server. For a [Guest] that takes a record which is
+// not hidden, and the mark.
 func (m *Mirror) Has(e registry.Entity) bool {
 	found := m.scene.byID[core.ID(e)]
-	return found != nil && found.confirmed
+	return found != nil && found.confirmed && m.scene.controls(found)
 }
 
 // Owns reports whether the server has made e the client's own, or is predicted to.
 func (m *Mirror) Owns(e registry.Entity) bool {
 	found := m.scene.byID[core.ID(e)]
-	return found != nil && found.role.Owns()
+	return found != nil && found.role.Owns() && m.scene.controls(found)
 }
 
 // Avatar returns the entity that the server gave to [Client.SetAvatar], or the zero Entity
 // while that is not mirrored.
 func (m *Mirror) Avatar() registry.Entity {
-	if m.scene.avatar == nil {
+	if m.scene.avatar == nil || !m.scene.controls(m.scene.avatar) {
 		return registry.Entity{}
 	}
 	return registry.Entity(m.scene.avatar.id)
@@ -148,14 +154,14 @@ func (m *Mirror) Receive(packet []byte) error {
 	return failed("Receive", errors.Join(err, m.scene.show()))
 }
 
-// open starts a connection. An earlier Mirror of the same World and server hands over its entities.
+// open starts a connection. An earlier Mirror of the same World, server and mark hands over its entities.
 func (m *Mirror) open(h wire.Header) {
 	m.endConnection()
 	m.connection = &connection{mirror: m, id: h.Connection, server: h.Server}
 	m.scene.server = h.Server
 	all := mirrorsOf.Of(m.rules.world)
 	all.list = slices.DeleteFunc(all.list, func(old *Mirror) bool {
-		if old == m || old.busy || old.scene.server != h.Server {
+		if old == m || old.busy || old.scene.server != h.Server || !old.scene.guest.isSame(m.scene.guest) {
 			return false
 		}
 		old.endConnection()
@@ -176,7 +182,9 @@ func (m *Mirror) endConnection() {
 	m.connection = nil
 	m.inputs.restart()
 	m.smoother.restart()
-	m.scene.disconnect()
+	if m.scene.guest == nil { // A guest keeps its records for Repair, until the next schema comes.
+		m.scene.disconnect()
+	}
 }
 
 // Reconnect makes m wait for a new connection, from any server. The World stays as it is
@@ -190,7 +198,7 @@ func (m *Mirror) Reconnect() {
 	m.endConnection()
 }
 
-// Close removes all that is mirrored from the World, with the usual hooks. Closing again does nothing.
+// Close removes from the World all that m [Mirror.Has], with the usual hooks. Closing again does nothing.
 func (m *Mirror) Close() error {
 	if m.closed {
 		return nil
@@ -200,6 +208,7 @@ func (m *Mirror) Close() error {
 	}
 	defer m.end()
 	m.endConnection()
+	m.scene.disconnect()
 	m.resync()
 	m.closed = true
 	all := mirrorsOf.Of(m.rules.world)

@@ -21,10 +21,13 @@ import (
 //
 // While there is no connection, or 128 ticks are waiting for the server, the game stands still:
 // it drops the tick's input, and does not call step. An error from step is returned, and the next call
-// starts again from what the server said.
+// starts again from what the server said. A [Guest] cannot predict, and fails with [errors.ErrUnsupported].
 func (m *Mirror) Predict(step func() error) error {
 	if step == nil {
 		return errors.New("replicate: Predict: the step is nil")
+	}
+	if m.scene.guest != nil {
+		return failed("Predict", errGuestPredict)
 	}
 	if err := m.begin(); err != nil {
 		return failed("Predict", err)

@@ -50,6 +50,10 @@ type savedHolding struct {
 	holding
 }
 
+func (h *savedHolding) isInheritedBy(m *Mirror) bool {
+	return h.mirror.closed && h.server == m.scene.server && h.mirror.scene.guest.isSame(m.scene.guest)
+}
+
 // Clear implements core.Owner. The resources outlast a Reset.
 func (all *worldMirrors) Clear(*core.World) {
 	for _, m := range all.list {
@@ -68,7 +72,9 @@ func (all *worldMirrors) Capture(_ *core.World, reuse any) any {
 		if saved.copyFrom(&m.rewinds.holds); !m.rewinds.pending {
 			saved.add(&m.scene.resources)
 			for _, e := range m.scene.byID {
-				saved.add(e)
+				if e.showing || m.scene.guest == nil {
+					saved.add(e)
+				}
 			}
 		}
 	}
@@ -81,7 +87,7 @@ func (all *worldMirrors) Restore(_ *core.World, saved any) {
 	for _, m := range all.list {
 		m.rewinds.pending, m.rewinds.holds = true, holding{}
 		for i := range list {
-			if old := &list[i]; old.mirror == m && len(m.rewinds.holds.entities) == 0 || old.mirror.closed && old.server == m.scene.server {
+			if old := &list[i]; old.mirror == m && len(m.rewinds.holds.entities) == 0 || old.isInheritedBy(m) {
 				m.rewinds.holds.copyFrom(&old.holding)
 			}
 		}
@@ -106,7 +112,7 @@ func (m *Mirror) resync() {
 			}
 		}
 		e.held, e.links.parented, e.links.linked = slices.Clone(holds.types[:was.types]), was.parented, was.linked
-		holds.types = holds.types[was.types:]
+		e.showing, holds.types = true, holds.types[was.types:]
 	}
 	slices.SortFunc(gone, func(a, b *mirrored) int { return a.id.Compare(b.id) })
 	s.pending.PushAll(gone)
@@ -114,7 +120,7 @@ func (m *Mirror) resync() {
 
 // doubt forgets what the World was known to have of an entity, and has it compared in full.
 func (s *scene) doubt(e *mirrored) {
-	e.shown, e.held, e.links.parented, e.links.linked = 0, nil, false, false
+	e.shown, e.held, e.links.parented, e.links.linked, e.showing = 0, nil, false, false, false
 	if s.smoother.drop(e); e.prediction != nil {
 		*e.prediction = prediction{}
 	}

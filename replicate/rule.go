@@ -114,6 +114,7 @@ type ruleSet struct {
 	limits      Limits
 	bindings    []*binding // These are in order of use, and then as given.
 	rewound     []*core.Type
+	marks       []func() *marker // These are the Guest rules, which only a Mirror binds.
 	skipUnknown bool
 }
 

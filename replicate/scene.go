@@ -19,6 +19,7 @@ type scene struct {
 	predictor *predictor
 	linker    linker
 	server    uint32
+	guest     *marker // It is nil without a Guest rule.
 
 	byID      map[core.ID]*mirrored
 	byAlias   []*mirrored
@@ -41,6 +42,7 @@ type mirrored struct {
 	// replica is nil for one that is stale, has left, or is only predicted.
 	replica   *replica.Replica
 	confirmed bool   // The server has sent it.
+	showing   bool   // A guest has put it in the World. See scene.controls.
 	leftAt    uint64 // This is the tick of its removal, until it has gone or returned.
 	role      wire.Role
 	shown     uint64       // The World has its State of this tick. With 0, nothing is known.
@@ -52,13 +54,18 @@ type mirrored struct {
 	prediction *prediction
 }
 
-func (s *scene) init(rules *ruleSet, smoother *smoother, predictor *predictor) {
-	*s = scene{world: rules.world, smoother: smoother, predictor: predictor, byID: map[core.ID]*mirrored{}, families: map[*mirrored]bool{}}
+func (s *scene) init(rules *ruleSet, guest *marker, smoother *smoother, predictor *predictor) {
+	*s = scene{world: rules.world, guest: guest, smoother: smoother, predictor: predictor, byID: map[core.ID]*mirrored{}, families: map[*mirrored]bool{}}
 	s.linker.init(s, rules.of(wire.Relation))
 }
 
 // connect takes the schema of a new connection.
 func (s *scene) connect(schema *wire.Schema, readers []*reader) {
+	if s.guest != nil {
+		s.dropNews()
+		s.disconnect()
+		readers = s.guest.filter(readers)
+	}
 	s.readers, s.columns = readers, map[*core.Type]int{}
 	for i, r := range readers {
 		if r != nil && r.use == wire.Component {
@@ -66,6 +73,15 @@ func (s *scene) connect(schema *wire.Schema, readers []*reader) {
 		}
 	}
 	s.linker.connect(schema, readers)
+}
+
+// dropNews leaves only the removals pending. The others would be taken for such once they are stale.
+func (s *scene) dropNews() {
+	for range s.pending.Len() {
+		if e := s.pending.Pop(); e.replica == nil {
+			s.pending.Push(e)
+		}
+	}
 }
 
 // disconnect makes everything stale.
@@ -79,8 +95,9 @@ func (s *scene) disconnect() {
 	s.byAlias, s.resources.replica = nil, nil
 }
 
-// inherit takes the entities of a scene that is disconnected.
+// inherit takes the entities of a scene whose connection has ended.
 func (s *scene) inherit(old *scene) {
+	old.disconnect()
 	for old.pending.Len() > 0 {
 		old.stale = append(old.stale, old.pending.Pop())
 	}
@@ -174,8 +191,11 @@ func (s *scene) remove(e *mirrored) {
 	if s.byID[e.id] != e {
 		return
 	}
-	s.linker.leave(e)
-	s.world.Destroy(e.id, false)
+	if s.linker.stopWaiting(e); s.controls(e) {
+		s.linker.leave(e)
+		s.world.Destroy(e.id, false)
+	}
+	e.showing = false
 	delete(s.byID, e.id)
 	s.setRole(e, wire.Other)
 	s.smoother.drop(e)

@@ -25,6 +25,10 @@ func (s *scene) update(e *mirrored, why cause) error {
 	if isEntity && why == news {
 		s.setRole(e, e.replica.Role)
 	}
+	if isEntity && s.guest != nil {
+		s.linker.queue(e)
+		return s.updateGuest(e)
+	}
 	leavePredicted := why != rewind && e.prediction.isRunning()
 	if isEntity && w.Slot(e.id) == 0 {
 		if e.shown = 0; leavePredicted {
@@ -122,7 +126,7 @@ func (s *scene) putComponent(e *mirrored, r *reader, value []byte, why cause, di
 		r.read(p, value)
 	}
 	changed := added || r.update(p, value) || differs && r.same // A blend may have left this very value.
-	if why == news {
+	if why == news && s.guest == nil {
 		s.smoother.sample(e, r.binding, p, e.replica.Tick, false, added)
 	}
 	if added || changed && why == news {
@@ -136,14 +140,18 @@ func (s *scene) putComponent(e *mirrored, r *reader, value []byte, why cause, di
 // addRequired adds what an entity's components require, unless that is for the server to send.
 func (s *scene) addRequired(e *mirrored) {
 	for _, t := range e.held {
-		for _, other := range t.Required() {
-			if _, sent := s.columns[other]; sent || other.Has(e.id) {
-				continue
-			}
-			if p, _ := other.Set(e.id); p != nil {
-				other.CloneInto(p, nil)
-				other.NoteWrite(s.world.Slot(e.id), true)
-			}
+		s.addRequiredBy(t, e.id)
+	}
+}
+
+func (s *scene) addRequiredBy(t *core.Type, id core.ID) {
+	for _, other := range t.Required() {
+		if _, sent := s.columns[other]; sent || other.Has(id) {
+			continue
+		}
+		if p, _ := other.Set(id); p != nil {
+			other.CloneInto(p, nil)
+			other.NoteWrite(s.world.Slot(id), true)
 		}
 	}
 }
