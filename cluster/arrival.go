@@ -1,0 +1,95 @@
+package cluster
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/muster/muster/cluster/internal/fault"
+	"github.com/muster/muster/cluster/internal/journal"
+	"github.com/muster/muster/registry"
+	"github.com/muster/muster/save"
+)
+
+// arrive loads a handover or sends it back. One that has come back already waits instead.
+func (h *handovers) arrive(r *journal.Received) {
+	z := h.zone
+	switch err := h.admit(r); {
+	case err == nil:
+	case isDamage(err):
+		z.setAside(r, err)
+	case r.IsReturned():
+		h.wait(r)
+		z.report(fmt.Errorf("%w: %v has come back from zone %q, and waits until it can be loaded: %w", ErrRefused, r.Entities[0], r.Refusal.Zone, err))
+	default:
+		z.whereabouts.depart(r.Entities, r.Origin, z.sendBack(r, err))
+		z.report(fmt.Errorf("%w: %v goes back to zone %q: %w", ErrRefused, r.Entities[0], r.Origin, err))
+		fault.At(fault.Refused)
+	}
+}
+
+// admit loads a handover, and then tells the game.
+func (h *handovers) admit(r *journal.Received) error {
+	z, root := h.zone, r.Entities[0]
+	if err := h.load(r); err != nil {
+		return err
+	}
+	for _, e := range r.Entities {
+		delete(h.isWaiting, e)
+		z.whereabouts.forget(e)
+	}
+	if r.IsReturned() {
+		h.refused(root, r.Refusal.Zone, fmt.Errorf("%w by zone %q: %w", ErrRefused, r.Refusal.Zone, refusalError(r.Refusal)), false)
+	} else {
+		for _, f := range h.onArrive {
+			z.call(func() { f(Arrival{root, r.Origin, time.Unix(0, r.Sent)}) })
+		}
+	}
+	for _, e := range r.Entities {
+		z.mail.deliverHeld(e)
+	}
+	fault.At(fault.Arrived)
+	return nil
+}
+
+// load puts a handover in the World, in place of any mirrors of it.
+func (h *handovers) load(r *journal.Received) error {
+	z := h.zone
+	if i := slices.IndexFunc(r.Entities, z.Owns); i >= 0 {
+		return fmt.Errorf("entity %v %w", r.Entities[i], registry.ErrExists)
+	}
+	h.remove(z.borders.inTheWayOf(r.Entities), true)
+	var loaded save.Copy
+	err := h.move(func() error { return save.ReadWith(bytes.NewReader(r.Data), z.world, save.WithResult(&loaded)) })
+	if errors.Is(err, errPanic) && loaded.Entities != nil { // It was in a hook, and they are here.
+		z.report(err)
+		return nil
+	}
+	return err
+}
+
+func (h *handovers) wait(r *journal.Received) {
+	h.waiting, h.waitingBytes = append(h.waiting, *r), h.waitingBytes+r.Size()
+	for _, e := range r.Entities {
+		h.isWaiting[e] = true
+	}
+}
+
+// retryTicks is how many ticks pass between tries at the handovers that wait.
+const retryTicks = 10
+
+func (h *handovers) retry() {
+	if len(h.waiting) == 0 || time.Since(h.retried) < retryTicks*h.zone.worker.config.Tick {
+		return
+	}
+	h.retried = time.Now()
+	h.waiting = slices.DeleteFunc(h.waiting, func(r journal.Received) bool {
+		if h.admit(&r) != nil {
+			return false
+		}
+		h.waitingBytes -= r.Size()
+		return true
+	})
+}
