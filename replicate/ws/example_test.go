@@ -168,3 +168,20 @@ func ExampleConn_frame() {
 	}
 	log.Print(err)
 }
+
+// A player follows its avatar to the World that another Handler serves.
+func ExampleHandler_Redirect() {
+	west, east := newWorld(), newWorld()
+	server, err := replicate.NewServer(west, rules...)
+	if err != nil {
+		log.Fatal(err)
+	}
+	handler := ws.NewHandler(server, ws.Config[string]{})
+	defer handler.Close()
+
+	for c := range server.Clients() {
+		if err := west.MoveTo(east, c.Avatar()); err == nil {
+			handler.Redirect(c, "wss://east.example.com/play")
+		}
+	}
+}
