@@ -133,3 +133,33 @@ func ExampleFrom_Create() {
 	// a shot; confirmed: false
 	// a shot; confirmed: true
 }
+
+// An entity crosses from a zone to its neighbour, and stays in sight all the while.
+func ExampleGuest() {
+	type StandIn struct{ Zone string }
+	east, _ := setUp()
+	server, err := replicate.NewServer(east, gameRules...)
+	check(err)
+	client := server.Connect()
+
+	west, systems := setUp()
+	mirror, err := replicate.NewMirror(west, append(slices.Clone(gameRules), replicate.Guest(StandIn{"east"}))...)
+	check(err)
+
+	crate := west.Create()
+	registry.Add(west, crate, Place{X: 9})
+	check(east.CreateWithID(crate))
+	registry.Add(east, crate, Place{X: 11})
+	for range 2 {
+		check(server.Tick())
+		client.Send(func(packet []byte) { check(mirror.Receive(packet)) })
+		check(mirror.Repair(), systems.Update(tick), mirror.Repair())
+		mirror.Send(func(packet []byte) { check(client.Receive(packet)) })
+
+		fmt.Println(registry.Get[Place](west, crate).X, mirror.Has(crate))
+		registry.Set(west, crate, StandIn{"east"})
+	}
+	// Output:
+	// 9 false
+	// 11 true
+}

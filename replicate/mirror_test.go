@@ -524,3 +524,30 @@ func TestIndexesAndDisabledOnTheMirror(t *testing.T) {
 	wantEqual(t, "the entity at 2", byX.First(2), e)
 	wantEqual(t, "entities in a view", view.Of[Position](g.mirrored).Count(), 0)
 }
+
+func TestEntityMadeAnewBetweenTicksStays(t *testing.T) {
+	g := newGame(t)
+	g.up.delay = 2
+	e, child := g.spawn(1), g.spawn(2)
+	must(t, g.world.SetParent(child, e))
+	g.run(1)
+	registry.Add(g.mirrored, e, Local{})
+	log, visible := hookLog[Position](g.mirrored), []registry.Entity{e, child}
+	for i := range 12 {
+		g.world.Destroy(e)
+		if i%3 != 0 { // Another takes its slot.
+			other := g.world.Create()
+			registry.Add(g.world, other, Tag{})
+			visible = append(visible, other)
+		}
+		must(t, g.world.CreateWithID(e), g.world.SetParent(child, e))
+		registry.Add(g.world, e, Position{X: 1})
+		if i >= 6 {
+			g.show(visible...)
+		}
+		g.run(1)
+		g.wantMirrored(visible...)
+	}
+	wantLog(t, log)
+	wantEqual(t, "it has the client's component", registry.Has[Local](g.mirrored, e), true)
+}
