@@ -14,7 +14,7 @@ import (
 // A writer turns contents into the sections of a file.
 type writer struct {
 	*contents
-	file    savefile.Builder
+	file    *savefile.Builder
 	types   []*core.Type // in order of name, so that the order of registering does not show
 	places  map[*core.Type]uint32
 	codecs  map[*core.Type]*savecodec.Type // for those that have a value
@@ -22,7 +22,8 @@ type writer struct {
 }
 
 func (c *contents) write(out io.Writer) error {
-	wr := &writer{contents: c, places: map[*core.Type]uint32{}, codecs: map[*core.Type]*savecodec.Type{}}
+	wr := &writer{contents: c, file: savefile.NewBuilder(), places: map[*core.Type]uint32{}, codecs: map[*core.Type]*savecodec.Type{}}
+	defer wr.file.Release()
 	wr.origins = collectOrigins(c)
 	for _, sections := range []func() error{wr.writeTypes, wr.writeGroups, wr.writeSets, wr.writeLinks, wr.writeResources, wr.writeOrigins} {
 		if err := sections(); err != nil {

@@ -18,12 +18,17 @@ type Decoder struct {
 	// Warn is told once of each field that is dropped, or whose numbers are rounded.
 	Warn func(message, field string)
 
+	matched
+	plans   map[pairing]*plan
+	depth   int
+	strings strings.Builder
+}
+
+// matched is what Match works out.
+type matched struct {
+	root       *plan
 	certain    bool // whether the file gives all of every value, and none can fail
 	infallible bool // whether no value can fail
-	root       *plan
-	plans      map[pairing]*plan
-	depth      int
-	strings    strings.Builder
 }
 
 type pairing struct {
@@ -49,7 +54,28 @@ type step struct {
 }
 
 // Match prepares d to read values with a layout, or says why they cannot become a t.
-func (d *Decoder) Match(from *savefile.Layout, to *Type) (err error) {
+func (d *Decoder) Match(from *savefile.Layout, to *Type) error {
+	if !from.Matches(to.Layout) {
+		return d.makePlans(from, to)
+	}
+	// Such plans never warn, so nothing writes to them and all Decoders can share them.
+	shared := &to.unchanged
+	if d.Remap != nil {
+		shared = &to.remapped
+	}
+	m := shared.Load()
+	if m == nil {
+		if err := d.makePlans(to.Layout, to); err != nil {
+			return err
+		}
+		m = new(d.matched)
+		shared.Store(m)
+	}
+	d.matched = *m
+	return nil
+}
+
+func (d *Decoder) makePlans(from *savefile.Layout, to *Type) (err error) {
 	d.plans = map[pairing]*plan{}
 	if d.root, err = d.match(from, to, ""); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/savefile"
@@ -24,6 +25,9 @@ type Type struct {
 	transient bool   // whether it has a field of its own that is not saved
 	spans     []span // if copying bytes encodes it
 	leaves    []leaf
+
+	// These read the Type's own Layout, without and with a Remap. They are made on first use.
+	unchanged, remapped atomic.Pointer[matched]
 }
 
 type field struct {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/muster/muster/internal/core"
 )
@@ -20,6 +21,20 @@ type Builder struct {
 	borrowed int
 	section  mark
 	layouts  map[*Layout]int // their places in the file
+}
+
+var builders = sync.Pool{New: func() any { return new(Builder) }}
+
+// NewBuilder returns an empty Builder, perhaps with the memory of a released one.
+func NewBuilder() *Builder { return builders.Get().(*Builder) }
+
+// Release ends the use of b. Only the memory of a small file is kept for the next.
+func (b *Builder) Release() {
+	if cap(b.Buf) <= 64<<10 {
+		clear(b.layouts)
+		*b = Builder{Buf: b.Buf[:0], layouts: b.layouts}
+		builders.Put(b)
+	}
 }
 
 // A loan is bytes that belong at a place in Buf, and are not copied there.

@@ -140,3 +140,25 @@ func (l *Layout) measure(room int) error {
 	l.height = height + 1
 	return nil
 }
+
+// Matches reports whether l is known to have the kinds, lengths and field names of
+// other. It gives up on layouts with very many parts, and so on recursive ones.
+func (l *Layout) Matches(other *Layout) bool {
+	parts := 256
+	return l.matches(other, &parts)
+}
+
+func (l *Layout) matches(other *Layout, partsLeft *int) bool {
+	if l == nil || other == nil {
+		return l == other
+	}
+	if *partsLeft--; *partsLeft < 0 || l.Kind != other.Kind || l.Len != other.Len || len(l.Fields) != len(other.Fields) {
+		return false
+	}
+	for i, f := range l.Fields {
+		if f.Name != other.Fields[i].Name || !f.Layout.matches(other.Fields[i].Layout, partsLeft) {
+			return false
+		}
+	}
+	return l.Key.matches(other.Key, partsLeft) && l.Elem.matches(other.Elem, partsLeft)
+}

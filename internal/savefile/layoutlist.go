@@ -22,8 +22,10 @@ func CutLayouts(data []byte, n int) (roots []*Layout, rest []byte, err error) {
 
 // listLayouts writes some layouts and all their parts, and notes their places.
 func (b *Builder) listLayouts(roots []*Layout) {
-	var layouts []*Layout
-	b.layouts = map[*Layout]int{}
+	layouts := make([]*Layout, 0, 32)
+	if b.layouts == nil {
+		b.layouts = map[*Layout]int{}
+	}
 	place := func(l *Layout) int {
 		if _, ok := b.layouts[l]; !ok {
 			b.layouts[l] = len(layouts)
