@@ -49,7 +49,7 @@ var unwound = map[string]string{
 		tableSet.graph tableInfo.bases tableInfo.main tableInfo.spill columnIndex.bases columnIndex.first columnIndex.partial columnIndex.tables`,
 	"It is a cache, or follows from other fields.": `
 		Type.fastPaths Type.adding Type.dropping tableInfo.recent tableInfo.watchers tableInfo.watcherStamp tableInfo.wanted Paged.solid Type.zero
-		indexSet.blocks Buckets.retired
+		indexSet.blocks Buckets.retired Index.liveKeys
 		querySet.blocks querySet.cells querySet.n`,
 	"It only grows, so that no stamp or handle is used twice.": `
 		Index.jumps Tree.version Callbacks.issued tableSet.orderStamp tableSet.planStamp pending.born pending.round`,

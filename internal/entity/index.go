@@ -21,6 +21,7 @@ type Index struct {
 	issuer
 	displaced   container.HashIndex
 	adoptedKeys keyFilter // It holds at least the key of each live adopted id.
+	liveKeys    int       // It held this many when the dead ones were last dropped.
 	limit       int
 
 	// CopyFrom leaves these alone.
@@ -235,6 +236,7 @@ func (x *Index) Clear() {
 	x.records, x.free = x.records[:1], x.free[:0]
 	x.displaced.Clear()
 	x.adoptedKeys.Clear()
+	x.liveKeys = 0
 	x.jumps++
 }
 
@@ -262,7 +264,7 @@ func (x *Index) CopyFrom(src *Index) {
 	x.limit, x.records = src.limit, x.records[:0]
 	x.growTo(max(len(src.records), 2))
 	x.records, x.free = append(x.records, src.records...), append(x.free[:0], src.free...)
-	x.issuer = src.issuer
+	x.issuer, x.liveKeys = src.issuer, src.liveKeys
 	x.displaced.CopyFrom(&src.displaced)
 	x.adoptedKeys.CopyFrom(&src.adoptedKeys.HashIndex)
 	x.jumps++

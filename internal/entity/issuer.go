@@ -78,9 +78,10 @@ func (x *Index) noteKey(key uint64) {
 	}
 }
 
-// dropDeadKeys bounds adoptedKeys by the number of slots.
+// dropDeadKeys keeps adoptedKeys near the number of keys in use. It reads the records
+// only after so many new keys that each one pays for a few.
 func (x *Index) dropDeadKeys() {
-	if x.adoptedKeys.Len() > 2*len(x.records)+64 {
+	if x.adoptedKeys.Len() > 2*min(x.liveKeys, len(x.records))+len(x.records)/16+64 {
 		x.noteLiveKeys()
 	}
 }
@@ -95,6 +96,7 @@ func (x *Index) noteLiveKeys() {
 			x.noteKey(last)
 		}
 	}
+	x.liveKeys = x.adoptedKeys.Len()
 }
 
 // A keyFilter is a set of keys that may, very rarely, claim one that it lacks.
