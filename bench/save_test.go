@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/gob"
+	"fmt"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save"
 	"github.com/muster/muster/view"
@@ -140,4 +143,91 @@ func BenchmarkSave(b *testing.B) {
 	}
 	b.Run("Write", compare(write, smallWrite, gobWrite))
 	b.Run("Read", compare(read, smallRead, gobRead))
+}
+
+type (
+	savedBag  struct{ Counts []int32 }
+	savedItem struct {
+		Kind   string
+		Weight float32
+	}
+	savedCarrier struct{ Slot int32 }
+)
+
+// worldOfPlayers returns n entities that each carry two items by cascading links.
+// Every eighth is a prefab's live instance, and the child of the one before it.
+func worldOfPlayers(b *testing.B, n int, seed uint64) (w *registry.World, players []registry.Entity) {
+	w = worldToSave(b, 0)
+	w.Reseed(seed)
+	carried, err := registry.RegisterRelation[savedCarrier](w, "CarriedBy", registry.Cascade())
+	succeed(b, err, registry.Define[savedBag](w, "Bag"), registry.Define[savedItem](w, "Item"))
+	lib := prefab.NewLibrary()
+	_, err = lib.Reload(map[string][]byte{"pet": []byte("name = Pet\ncomponent = Position: 1 / 2 / 3")})
+	succeed(b, err)
+	for i := range n {
+		var e registry.Entity
+		if i%8 == 7 {
+			e, err = lib.Spawn(w, "Pet")
+			succeed(b, err, w.SetParent(e, players[i-1]))
+		} else {
+			e = w.CreateNamed(fmt.Sprint("player ", i))
+			registry.Add(w, e, savedPosition{X: float32(i)})
+		}
+		registry.Add(w, e, savedHealth{true, 70, 100})
+		registry.Add(w, e, savedBag{[]int32{1, 2, 3}})
+		for slot := range int32(2) {
+			item := w.Create()
+			registry.Add(w, item, savedItem{"sword", 1.5})
+			succeed(b, carried.Link(item, e, savedCarrier{slot}))
+		}
+		players = append(players, e)
+	}
+	return w, players
+}
+
+// handOver moves an entity and all that it owns to another World, through a save.
+func handOver(b *testing.B, file *bytes.Buffer, from, to *registry.World, e registry.Entity) {
+	owned := slices.Collect(save.Owned(from, e))
+	succeed(b, save.WriteEntities(file, from, slices.Values(owned)))
+	from.DestroyOnly(owned...)
+	succeed(b, save.Read(file, to))
+}
+
+// BenchmarkFreeze compares Freeze with Snapshot, each reusing its memory: on 100,000
+// entities of plain data, and on 10,000 players of whom half came from another World.
+func BenchmarkFreeze(b *testing.B) {
+	compare := func(b *testing.B, w *registry.World) {
+		f, s := save.Freeze(w, nil), w.Snapshot(nil)
+		freeze := func() { save.Freeze(w, f) }
+		reportRatio(b, "x-snapshot", timed(freeze), timed(func() { w.Snapshot(s) }))
+		b.ReportMetric(testing.AllocsPerRun(10, freeze), "allocs")
+	}
+	b.Run("Plain", func(b *testing.B) { compare(b, worldToSave(b, 100_000)) })
+	b.Run("Players", func(b *testing.B) {
+		w, _ := worldOfPlayers(b, 5_000, 1)
+		other, players := worldOfPlayers(b, 5_000, 2)
+		for _, e := range players {
+			if other.Alive(e) {
+				handOver(b, new(bytes.Buffer), other, w, e)
+			}
+		}
+		compare(b, w)
+	})
+}
+
+// BenchmarkHandOver times the move of a player with two items from one running
+// World to another, among 1,000 and among 1,000,000 entities in each.
+func BenchmarkHandOver(b *testing.B) {
+	for _, n := range []int{1_000, 1_000_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			from, players := worldOfPlayers(b, n/3, 1)
+			to, _ := worldOfPlayers(b, n/3, 2)
+			var file bytes.Buffer
+			b.ReportAllocs()
+			for b.Loop() {
+				handOver(b, &file, from, to, players[0])
+				from, to = to, from
+			}
+		})
+	}
 }

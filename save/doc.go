@@ -9,6 +9,9 @@
 // named relations, the named resources, and the order of iteration. A load
 // adds to the World, or with [Replace] takes the place of what it holds.
 //
+// [Freeze] copies a World quickly, so that another goroutine can save it while the
+// game goes on.
+//
 // # Parts of a World
 //
 // [WriteEntities] saves a [Subtree] or the entities of a query. [ReadCopy] gives

@@ -215,3 +215,27 @@ func ExampleFreshIfTaken() {
 	fmt.Println(w.Name(player), len(got.Entities))
 	// Output: Ada 1
 }
+
+func ExampleFreeze() {
+	type Ghost struct{}
+	dir := must(os.MkdirTemp("", "saves"))
+	defer func() { ok(os.RemoveAll(dir)) }()
+	path, done := filepath.Join(dir, "auto.save"), make(chan error)
+	w := newGame()
+	ghost := must(registry.Register[Ghost](w, "Ghost")).ID()
+	hero := w.CreateNamed("hero")
+	registry.Add(w, w.Create(), Ghost{})
+	var frozen *save.Frozen
+
+	frozen = save.Freeze(w, frozen) // nil the first time
+	go func() {
+		frozen.Omit(ghost)
+		done <- save.ReplaceFile(path, frozen.Write)
+	}()
+	w.Destroy(hero)
+
+	ok(<-done)
+	ok(save.ReadFile(path, w, save.Replace()))
+	fmt.Println(w.Len(), w.Name(hero))
+	// Output: 1 hero
+}

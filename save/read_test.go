@@ -252,3 +252,16 @@ func TestReadersCanSaveAtOnce(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestReseedOutlastsALoad(t *testing.T) {
+	file := saved(randomWorld(1, mixed, 50))
+	next := func(first, second uint64) registry.Entity {
+		w := newWorld(mixed, registry.WithSeed(first))
+		w.Reseed(second)
+		ok(load(file, w, save.Replace()))
+		return w.Create()
+	}
+	if next(1, 5) != next(2, 5) || next(1, 5) == next(1, 6) {
+		t.Error("the ids after a load do not follow from the new seed")
+	}
+}
