@@ -120,3 +120,17 @@ func TestReseed(t *testing.T) {
 	}
 	equal(t, "the keys of live entities, under a repeated seed", len(keys), 10)
 }
+
+func TestDestroyOnlyOutlastsAPanic(t *testing.T) {
+	type fuse struct{}
+	w := registry.NewWorld()
+	all := []registry.Entity{w.Create(), w.Create(), w.Create()}
+	registry.Add(w, all[0], fuse{})
+	registry.Type[fuse](w).OnRemove(func(registry.Entity, *fuse) { panic("bang") })
+	defer func() {
+		if p := recover(); p != "bang" || w.Len() != 1 || !w.Alive(all[2]) {
+			t.Errorf("after the panic %v, %d entities are left", p, w.Len())
+		}
+	}()
+	w.DestroyOnly(all[:2]...)
+}

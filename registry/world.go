@@ -111,7 +111,8 @@ func (w *World) DestroyDeep(e Entity) bool { return w.core().Destroy(core.ID(e),
 // DestroyOnly ends the given entities and no others, and ignores those that are
 // dead or repeated. A child that stays goes to its nearest ancestor that stays, or
 // becomes a root. The source of a [Cascade] link only loses the link. Among the
-// given entities, children and such sources go first.
+// given entities, children and such sources go first. If a hook panics, they all
+// go nonetheless.
 func (w *World) DestroyOnly(entities ...Entity) {
 	ids := make([]core.ID, 0, 16)
 	for _, e := range entities {

@@ -8,7 +8,7 @@ import (
 
 // DestroyOnly destroys some entities and no others, in the order of a deep Destroy
 // of each. A child of theirs that stays first goes to the nearest ancestor that
-// does. It ignores an id that is dead, dying or repeated.
+// does. It ignores an id that is dead, dying or repeated. If a hook panics, the rest go without theirs.
 func (w *World) DestroyOnly(ids []ID) {
 	w.mustOwn("DestroyOnly")
 	doomed := make(map[ID]bool, len(ids))
@@ -17,6 +17,12 @@ func (w *World) DestroyOnly(ids []ID) {
 			doomed[id] = true
 		}
 	}
+	done := false
+	defer func() {
+		if !done {
+			w.eraseRest(ids)
+		}
+	}()
 	w.rehomeChildren(ids, doomed)
 	for _, id := range w.appendDependentsFirst(make([]ID, 0, treeRoom), ids, doomed) {
 		switch slot := w.changeable(id); {
@@ -24,6 +30,17 @@ func (w *World) DestroyOnly(ids []ID) {
 		case w.hasDestroyCallbacks(slot):
 			w.destroyInOrder(slot, func(*dying) uint32 { return 0 })
 		default:
+			w.erase(slot)
+		}
+	}
+	done = true
+}
+
+// eraseRest removes those of some entities that are left, and runs no user code.
+func (w *World) eraseRest(ids []ID) {
+	defer w.DropUnannounced()
+	for _, id := range slices.Backward(ids) {
+		if slot := w.changeable(id); slot != 0 {
 			w.erase(slot)
 		}
 	}

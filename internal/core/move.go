@@ -35,21 +35,11 @@ func (w *World) MoveTo(to *World, root ID) error {
 	m.placeEntities()
 	m.placeLinks()
 	defer to.Announce()
-	defer m.eraseRest()
+	defer w.eraseRest(m.ids)   // No entity stays in both Worlds if a hook panics.
 	for _, id := range m.ids { // A hook may set some free of the root.
 		w.Destroy(id, true)
 	}
 	return nil
-}
-
-// eraseRest leaves no entity in both Worlds, if a hook's panic has cut the move short.
-func (m *move) eraseRest() {
-	defer m.from.DropUnannounced()
-	for _, id := range slices.Backward(m.ids) {
-		if slot := m.from.changeable(id); slot != 0 {
-			m.from.erase(slot)
-		}
-	}
 }
 
 func (m *move) check(root ID) error {
