@@ -71,7 +71,7 @@ func (g Grid) Bounds(zone string) (low, high mgl32.Vec2, ok bool) {
 	return low.Mul(g.Size), low.Add(mgl32.Vec2{1, 1}).Mul(g.Size), true
 }
 
-// Install, in Setup, has a zone hand over each entity that ends a frame outside its square, and
+// Install is for Setup. It has a zone hand over each entity that ends a frame outside its square, and
 // show its neighbours those near theirs. An entity with a World.Owner goes only with that. After a
 // refusal, an entity stays for a second before it is sent again.
 func (g Grid) Install(z *Zone) error {

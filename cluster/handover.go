@@ -155,11 +155,6 @@ func (h *handovers) remove(entities []registry.Entity, moving bool) {
 	defer func(was bool) { h.moving = was }(h.moving)
 	h.moving = moving
 	z.call(func() { z.world.DestroyOnly(entities...) })
-	for _, e := range entities {
-		if z.world.Alive(e) {
-			z.call(func() { z.world.DestroyOnly(e) })
-		}
-	}
 }
 
 // pack leaves out the entities that are leaving already, and the mirrors of other zones'.

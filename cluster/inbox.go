@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/muster/muster/cluster/internal/broker"
 	"github.com/muster/muster/cluster/internal/journal"
@@ -26,7 +27,8 @@ func (in *inbox) init(z *Zone) {
 	in.zone, in.entries, in.taken = z, make(chan journal.Entry, 1024), make(chan struct{}, 1)
 }
 
-func (in *inbox) start(ctx context.Context) {
+// start returns once it has taken what the inbox holds now, so that the first frame has it all.
+func (in *inbox) start(ctx context.Context) error {
 	z, after := in.zone, in.ledger.Read
 	limit := int64(min(frameBytes, z.worker.config.QueueLimit))
 	z.tasks.Go(func() {
@@ -43,6 +45,13 @@ func (in *inbox) start(ctx context.Context) {
 			return true
 		})
 	})
+	end, err := z.log.AwaitInboxEnd(ctx)
+	for err == nil && in.ledger.Read < end {
+		in.take()
+		z.outbox.Flush()
+		err = broker.Sleep(ctx, time.Millisecond)
+	}
+	return err
 }
 
 // take stops while the outbox is full, since whatever comes may have to be passed on.

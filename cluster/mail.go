@@ -41,7 +41,7 @@ func (m *mail) checkSend(to registry.Entity) error {
 	case to.IsZero():
 		return fmt.Errorf("%w: it is the zero Entity", ErrNoEntity)
 	case m.zone.populating:
-		return errors.New("Populate may be called again after a crash, so it cannot send messages") //nolint:staticcheck,revive // It starts with a name.
+		return errors.New("no message can be sent in Populate, which a crash may repeat")
 	case m.receiving != journal.Ref{}: // The inbox is not read while the queue is full, and an answer must not be lost.
 		return nil
 	}

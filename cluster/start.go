@@ -58,9 +58,8 @@ func (z *Zone) start(ctx context.Context, fail context.CancelCauseFunc) error {
 		fault.At(fault.Replayed)
 	}
 	z.checkpoints.schedule()
-	z.inbox.start(ctx)
 	z.tasks.Go(func() { z.roll.run(ctx) })
-	err = z.borders.start(ctx, writer.Epoch)
+	err = errors.Join(z.inbox.start(ctx), z.borders.start(ctx, writer.Epoch))
 	z.loadTime = time.Since(began)
 	return err
 }

@@ -99,11 +99,7 @@ func (l *Log) Replay(ctx context.Context, h *History, ledger *Ledger) (*Replay, 
 		}
 	}
 	if end > ledger.Read {
-		last := uint64(0)
-		err := l.retry(ctx, "reading the inbox", func(ctx context.Context) (err error) {
-			last, err = l.InboxEnd(ctx)
-			return err
-		})
+		last, err := l.AwaitInboxEnd(ctx)
 		if err == nil && last < end {
 			err = fmt.Errorf("the inbox ends at %d, and the zone has read it up to %d: something has purged it", last, end)
 		}

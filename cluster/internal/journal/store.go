@@ -88,6 +88,15 @@ func (l *Log) last(ctx context.Context, t broker.Topic) (uint64, error) {
 // InboxEnd returns the sequence of the last Entry in the inbox, or 0. It tries once.
 func (l *Log) InboxEnd(ctx context.Context) (uint64, error) { return l.last(ctx, broker.Inbox) }
 
+// AwaitInboxEnd is InboxEnd, tried until it succeeds.
+func (l *Log) AwaitInboxEnd(ctx context.Context) (end uint64, _ error) {
+	err := l.retry(ctx, "reading the inbox", func(ctx context.Context) (err error) {
+		end, err = l.InboxEnd(ctx)
+		return err
+	})
+	return end, err
+}
+
 // each calls f with the messages of a subject after a sequence, in order, until it returns false.
 // The reader's place is kept here and nothing is acknowledged, so redelivery plays no part.
 func (l *Log) each(ctx context.Context, t broker.Topic, after uint64, f func(m jetstream.Msg, sequence uint64) bool) error {

@@ -159,7 +159,7 @@ func (k *Keeper) watch(ctx context.Context) {
 	}
 	defer func() {
 		go func() { // The client blocks while the channel is full.
-			for range watcher.Updates() { //nolint:revive // It only drains.
+			for range watcher.Updates() {
 			}
 		}()
 		_ = watcher.Stop() // It has stopped already if ctx has ended.
