@@ -20,9 +20,9 @@ func (h *handovers) arrive(r *journal.Received) {
 	case err == nil:
 	case isDamage(err):
 		z.setAside(r, err)
-	case r.IsReturned():
+	case r.IsReturned() || z.checkSize(&r.Item) != nil:
 		h.wait(r)
-		z.report(fmt.Errorf("%w: %v has come back from zone %q, and waits until it can be loaded: %w", ErrRefused, r.Entities[0], r.Refusal.Zone, err))
+		z.report(fmt.Errorf("%w: %v has come from zone %q, and waits until it can be loaded: %w", ErrRefused, r.Entities[0], r.From, err))
 	default:
 		z.whereabouts.depart(r.Entities, r.Origin, z.sendBack(r, err))
 		z.report(fmt.Errorf("%w: %v goes back to zone %q: %w", ErrRefused, r.Entities[0], r.Origin, err))
@@ -32,7 +32,7 @@ func (h *handovers) arrive(r *journal.Received) {
 
 // admit loads a handover, and then tells the game.
 func (h *handovers) admit(r *journal.Received) error {
-	z, root := h.zone, r.Entities[0]
+	z := h.zone
 	if err := h.load(r); err != nil {
 		return err
 	}
@@ -40,18 +40,24 @@ func (h *handovers) admit(r *journal.Received) error {
 		delete(h.isWaiting, e)
 		z.whereabouts.forget(e)
 	}
-	if r.IsReturned() {
-		h.refused(root, r.Refusal.Zone, fmt.Errorf("%w by zone %q: %w", ErrRefused, r.Refusal.Zone, refusalError(r.Refusal)), false)
-	} else {
-		for _, f := range h.onArrive {
-			z.call(func() { f(Arrival{root, r.Origin, time.Unix(0, r.Sent)}) })
-		}
+	if !r.Rootless {
+		z.report(z.mail.answering(r, func() error { h.announce(r); return nil }))
 	}
 	for _, e := range r.Entities {
 		z.mail.deliverHeld(e)
 	}
 	fault.At(fault.Arrived)
 	return nil
+}
+
+func (h *handovers) announce(r *journal.Received) {
+	if by := r.Refusal.Zone; r.IsReturned() {
+		h.refused(r.Entities[0], by, fmt.Errorf("%w by zone %q: %w", ErrRefused, by, refusalError(r.Refusal)))
+		return
+	}
+	for _, f := range h.onArrive {
+		h.zone.call(func() { f(Arrival{r.Entities[0], r.Origin, time.Unix(0, r.Sent)}) })
+	}
 }
 
 // load puts a handover in the World, in place of any mirrors of it.
@@ -77,19 +83,22 @@ func (h *handovers) wait(r *journal.Received) {
 	}
 }
 
-// retryTicks is how many ticks pass between tries at the handovers that wait.
-const retryTicks = 10
+// The handovers that wait are tried every retryTicks, and no more than retriesAtOnce in vain.
+const retryTicks, retriesAtOnce = 10, 64
 
 func (h *handovers) retry() {
 	if len(h.waiting) == 0 || time.Since(h.retried) < retryTicks*h.zone.worker.config.Tick {
 		return
 	}
 	h.retried = time.Now()
-	h.waiting = slices.DeleteFunc(h.waiting, func(r journal.Received) bool {
-		if h.admit(&r) != nil {
-			return false
+	var failed []journal.Received
+	for ; len(h.waiting) > 0 && len(failed) < retriesAtOnce; h.waiting = h.waiting[1:] {
+		if r := &h.waiting[0]; h.admit(r) == nil {
+			h.waitingBytes -= r.Size()
+		} else {
+			failed = append(failed, *r)
 		}
-		h.waitingBytes -= r.Size()
-		return true
-	})
+		h.waiting[0] = journal.Received{}
+	}
+	h.waiting = append(h.waiting, failed...)
 }

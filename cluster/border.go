@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"reflect"
 	"slices"
-	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -63,9 +61,7 @@ type borders struct {
 	server     *replicate.Server
 	neighbours []*neighbour
 
-	// A stand-in is the mirror of an entity that has just left, until its new zone shows it.
-	// This zone goes on showing it meanwhile, so that nobody sees a gap.
-	standIns map[registry.Entity]time.Time
+	standIns map[registry.Entity]*standIn
 
 	subscription *nats.Subscription
 	in           chan []byte
@@ -78,7 +74,7 @@ type borders struct {
 // replication makes up for them.
 const queuedTicks = 8
 
-func (b *borders) init(z *Zone) { b.zone, b.standIns = z, map[registry.Entity]time.Time{} }
+func (b *borders) init(z *Zone) { b.zone, b.standIns = z, map[registry.Entity]*standIn{} }
 
 func (b *borders) bind() (err error) {
 	if len(b.neighbours) > 0 {
@@ -181,7 +177,7 @@ func (b *borders) appendShown(list []registry.Entity, neighbour string) []regist
 		return list
 	}
 	for e := range visible {
-		for ; z.world.Alive(e) && (!z.remote.Has(e) || !b.standIns[e].IsZero()); e = z.world.Parent(e) {
+		for ; z.world.Alive(e) && (!z.remote.Has(e) || b.standIns[e] != nil); e = z.world.Parent(e) {
 			list = append(list, e)
 		}
 	}
@@ -207,73 +203,4 @@ func (b *borders) inTheWayOf(entities []registry.Entity) (mirrors []registry.Ent
 		}
 	}
 	return mirrors
-}
-
-// A likeness is what a neighbour is shown of an entity.
-type likeness struct {
-	entity, parent registry.Entity
-	zone           string
-	types          []registry.TypeID
-	values         []any
-}
-
-// copyLeaving returns the likenesses of the entities that are leaving for a neighbour that sees them.
-func (b *borders) copyLeaving(leaving map[registry.Entity]string) (list []likeness) {
-	w, copied := b.zone.world, map[registry.Entity]bool{}
-	for _, n := range b.neighbours {
-		for _, e := range n.shown {
-			if leaving[e] != n.name || copied[e] {
-				continue
-			}
-			l := likeness{entity: e, parent: w.Parent(e), zone: n.name}
-			for _, t := range w.TypesOf(e) {
-				if b.server.Sends(t) {
-					l.types, l.values = append(l.types, t), append(l.values, reflect.ValueOf(w.Value(e, t)).Elem().Interface())
-				}
-			}
-			if copied[e] = true; l.types != nil {
-				list = append(list, l)
-			}
-		}
-	}
-	return list
-}
-
-// standInTicks is how long a stand-in waits for the real thing.
-const standInTicks = 10
-
-func (b *borders) standIn(list []likeness) error {
-	z := b.zone
-	until := time.Now().Add(standInTicks * z.worker.config.Tick)
-	for _, l := range list {
-		if z.world.CreateWithID(l.entity) != nil { // A hook has taken the room.
-			continue
-		}
-		z.remote.Add(l.entity, Remote{l.zone})
-		b.standIns[l.entity] = until
-		for i, t := range l.types {
-			if err := z.world.SetValue(l.entity, t, l.values[i]); err != nil {
-				return err
-			}
-		}
-	}
-	for _, l := range list {
-		if z.remote.Has(l.entity) && z.remote.Has(l.parent) {
-			_ = z.world.SetParent(l.entity, l.parent) // It was no cycle a moment ago.
-		}
-	}
-	return nil
-}
-
-func (b *borders) retireStandIns() {
-	z, now := b.zone, time.Now()
-	for e, until := range b.standIns {
-		mark := z.remote.Get(e)
-		if mark == nil || b.find(mark.Zone).shows(e) {
-			delete(b.standIns, e)
-		} else if now.After(until) {
-			delete(b.standIns, e)
-			z.world.DestroyOnly(e)
-		}
-	}
 }

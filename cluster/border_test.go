@@ -127,6 +127,31 @@ func TestACrossingLeavesNoGapAndNoTwin(t *testing.T) {
 	}
 }
 
+func TestAStandInWaitsForItsZoneAndNoLonger(t *testing.T) {
+	t.Parallel()
+	r := newGridRig(t, square)
+	r.config.Lease = 10 * time.Second
+	w := r.start()
+	hero := r.spawn("0-0", 0)[0]
+	r.place("0-0", hero, 95, 50)
+	r.sees("1-0", hero, "0-0", 95, 50)
+	r.check(w.Do(t.Context(), "1-0", func(*cluster.Zone) error {
+		r.place("0-0", hero, 150, 50) // Its new zone will never show it.
+		for range 30 {
+			r.in("0-0", func(z *cluster.Zone, w *registry.World) error {
+				if !w.Alive(hero) || z.Owns(hero) {
+					t.Error("there is no stand-in")
+				}
+				return nil
+			})
+			time.Sleep(r.config.Tick)
+		}
+		return nil
+	}))
+	r.lacks("0-0", hero)
+	r.has("1-0", hero)
+}
+
 func TestMirrorsOutlastAMoveAndNotASilence(t *testing.T) {
 	t.Parallel()
 	g := square

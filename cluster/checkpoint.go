@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/muster/muster/cluster/internal/fault"
@@ -18,8 +19,9 @@ import (
 type checkpoints struct {
 	zone    *Zone
 	due     time.Time
-	urgent  bool       // The zone has only one good checkpoint.
-	storing chan error // It is nil unless one is being stored.
+	failing atomic.Bool // The last one has failed. This is for any goroutine.
+	urgent  bool        // The zone has only one good checkpoint.
+	storing chan error  // It is nil unless one is being stored.
 
 	// These belong to the goroutine that stores, while there is one.
 	shelf   *journal.Shelf
@@ -88,7 +90,8 @@ func (c *checkpoints) store(ctx context.Context, place journal.Checkpoint) error
 }
 
 func (c *checkpoints) finish(err error) error {
-	if c.storing = nil; err != nil {
+	c.storing = nil
+	if c.failing.Store(err != nil); err != nil {
 		return fmt.Errorf("taking a checkpoint: %w", err)
 	}
 	c.count, c.bytes = c.count+1, c.bytes+uint64(c.encoded.Len())

@@ -32,6 +32,9 @@ type Config struct {
 
 	// Zones names every zone of the world. A name is any 1 to 64 bytes of UTF-8.
 	Zones []string
+	// Retired names the zones that the cluster has had, and that will not run again. Any other is
+	// waited for before an entity is said to be in none.
+	Retired []string
 	// Setup makes a new World with its types and systems, each time that the worker takes a
 	// zone. A checkpoint then replaces the World's entities, and the resources that it has.
 	Setup func(*Zone) (*system.Scheduler, error)
@@ -62,7 +65,7 @@ func (c Config) complete() (Config, error) {
 	c.Lease = cmp.Or(c.Lease, 5*time.Second)
 	c.Checkpoint = cmp.Or(c.Checkpoint, 10*time.Second)
 	c.QueueLimit = cmp.Or(c.QueueLimit, 32<<20)
-	c.Zones = slices.Sorted(slices.Values(c.Zones))
+	c.Zones, c.Retired = slices.Sorted(slices.Values(c.Zones)), slices.Clone(c.Retired)
 	if c.Report == nil {
 		c.Report = func(zone string, err error) { slog.Warn("muster: cluster", "zone", zone, "error", err) }
 	}
@@ -71,6 +74,8 @@ func (c Config) complete() (Config, error) {
 			return c, err
 		} else if i > 0 && zone == c.Zones[i-1] {
 			return c, fmt.Errorf("Config.Zones has %q twice", zone)
+		} else if slices.Contains(c.Retired, zone) {
+			return c, fmt.Errorf("%q is in both Config.Zones and Config.Retired", zone)
 		}
 	}
 	switch {

@@ -21,7 +21,7 @@ var (
 	// ErrLeaseLost is a zone that has stopped without a last checkpoint, since another worker has taken it.
 	ErrLeaseLost = journal.ErrLeaseLost
 	// ErrBadMessage is something from the broker that could not be used.
-	ErrBadMessage = journal.ErrBadMessage
+	ErrBadMessage = broker.ErrBadMessage
 	// ErrRefused is a handover that a zone did not take. The error also wraps the reason.
 	ErrRefused = errors.New("refused")
 	// ErrNoZone is a zone that is not in Config.Zones or, for [Worker.Do], not running on the worker.

@@ -31,7 +31,7 @@ func (z *Zone) run(ctx context.Context) error {
 
 	lapsed := false
 	for ticks := time.Tick(z.worker.config.Tick); ctx.Err() == nil; {
-		if wish := stopWish(z.stopWish.Swap(0)); wish != 0 {
+		if wish := stopWish(z.stopWish.Swap(0)); wish == forGood || wish == ifSaved && !z.checkpoints.failing.Load() {
 			z.handovers.depart() // A checkpoint would not keep an order that a hook has given.
 			err := z.checkpoints.now(ctx)
 			if err == nil || wish == forGood || ctx.Err() != nil {
@@ -98,7 +98,6 @@ func (z *Zone) runCalls() {
 func (z *Zone) close() {
 	z.mail.close()
 	z.borders.close()
-	z.call(z.seats.close)
 	for _, f := range z.onStop {
 		z.call(f)
 	}

@@ -216,7 +216,7 @@ func (s *square) handOver(e registry.Entity, at mgl32.Vec2) {
 		return
 	}
 	if err := z.Handover(e, s.ZoneAt(at)); errors.Is(err, registry.ErrFull) {
-		z.handovers.refused(e, s.ZoneAt(at), err, false)
+		z.handovers.refused(e, s.ZoneAt(at), err)
 	}
 }
 

@@ -112,40 +112,73 @@ func (h *handovers) move(f func() error) error {
 	return guard(f)
 }
 
-// depart carries out the frame's orders. Those that hooks give meanwhile wait for the next.
+// depart carries out the frame's orders. Those that hooks give meanwhile wait for the next. What is
+// destroyed goes first, so that it does not leave with its owner, and what its hooks do does.
 func (h *handovers) depart() {
-	z, ordered, orders := h.zone, h.ordered, h.orders
-	if len(ordered) == 0 {
+	if len(h.ordered) == 0 {
 		return
 	}
+	z, ordered, orders := h.zone, h.ordered, h.orders
 	h.ordered, h.orders = nil, map[registry.Entity]string{}
-	leaving, all := map[registry.Entity]string{}, []registry.Entity(nil)
-	var refusals []func()
-	for _, root := range ordered {
+
+	destroyed := h.commit(slices.DeleteFunc(slices.Clone(ordered), func(e registry.Entity) bool { return orders[e] != "" }), orders)
+	h.remove(destroyed.entities, false)
+	destroyed.tell(h)
+
+	sent := h.commit(slices.DeleteFunc(ordered, func(e registry.Entity) bool { return orders[e] == "" }), orders)
+	z.seats.follow(sent.to)
+	standIns := z.borders.copyLeaving(sent.to)
+	h.remove(sent.entities, true)
+	z.report(h.move(func() error { return z.borders.standIn(standIns) }))
+	fault.At(fault.Departed)
+	sent.tell(h)
+}
+
+// A departure is the entities that leave in one frame, and the orders that have failed.
+type departure struct {
+	entities []registry.Entity
+	to       map[registry.Entity]string
+	failures []failedOrder
+}
+
+type failedOrder struct {
+	root registry.Entity
+	to   string
+	err  error
+}
+
+// commit queues an Item for each order. It leaves the World as it is.
+func (h *handovers) commit(roots []registry.Entity, orders map[registry.Entity]string) departure {
+	z, d := h.zone, departure{to: map[registry.Entity]string{}}
+	for _, root := range roots {
 		to := orders[root]
-		if _, taken := leaving[root]; taken || to == z.name || !z.Owns(root) {
+		if _, taken := d.to[root]; taken || to == z.name || !z.Owns(root) {
 			continue
 		}
-		it, err := h.pack(root, to, leaving)
+		it, err := h.pack(root, to, d.to)
 		if err != nil {
-			refusals = append(refusals, func() { h.refused(root, to, fmt.Errorf("%v cannot leave for zone %q: %w", root, to, err), true) })
+			d.failures = append(d.failures, failedOrder{root, to, err})
 			continue
 		}
 		for _, e := range it.Entities {
-			leaving[e] = to
+			d.to[e] = to
 			z.mail.chase(e, to)
 		}
 		z.whereabouts.depart(it.Entities, to, z.put(it))
-		all = append(all, it.Entities...)
+		d.entities = append(d.entities, it.Entities...)
 	}
-	z.seats.follow(leaving)
-	standIns := z.borders.copyLeaving(leaving)
-	h.remove(slices.DeleteFunc(slices.Clone(all), func(e registry.Entity) bool { return leaving[e] != "" }), false)
-	h.remove(all, true)
-	z.report(h.move(func() error { return z.borders.standIn(standIns) }))
-	fault.At(fault.Departed)
-	for _, refuse := range refusals {
-		refuse()
+	return d
+}
+
+func (d *departure) tell(h *handovers) {
+	for _, f := range d.failures {
+		if f.to == "" {
+			h.zone.report(fmt.Errorf("%v cannot be destroyed for good, and stays: %w", f.root, f.err))
+			continue
+		}
+		err := fmt.Errorf("%v cannot leave for zone %q: %w", f.root, f.to, f.err)
+		h.zone.report(err)
+		h.refused(f.root, f.to, err)
 	}
 }
 
@@ -161,7 +194,7 @@ func (h *handovers) remove(entities []registry.Entity, moving bool) {
 func (h *handovers) pack(root registry.Entity, to string, leaving map[registry.Entity]string) (journal.Item, error) {
 	z := h.zone
 	it := journal.Item{Kind: journal.Handover, To: to, Origin: z.name, Sent: time.Now().UnixNano()}
-	if err := z.checkQueue(); err != nil {
+	if err := z.checkQueue(); err != nil && to != "" { // What is destroyed is small, and has no way to be refused.
 		return it, err
 	}
 	for e := range save.Owned(z.world, root) {
@@ -180,10 +213,7 @@ func (h *handovers) pack(root registry.Entity, to string, leaving map[registry.E
 }
 
 // refused tells the game of an entity that is here after all.
-func (h *handovers) refused(e registry.Entity, to string, err error, report bool) {
-	if report {
-		h.zone.report(err)
-	}
+func (h *handovers) refused(e registry.Entity, to string, err error) {
 	for _, f := range h.onRefused {
 		h.zone.call(func() { f(e, to, err) })
 	}

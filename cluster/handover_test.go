@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -70,6 +71,21 @@ func TestOrdersInOneFrame(t *testing.T) {
 	r.has("a", cancelled)
 	r.has("b", split[0], split[2])
 	r.has("c", split[1], changed)
+}
+
+func TestWhatIsDestroyedGoesBeforeItsOwnerLeaves(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	r.start()
+	hero := r.spawn("a", 1)
+	r.in("a", func(z *cluster.Zone, w *registry.World) error {
+		w.OnDispose(hero[1], func(entity) { registry.Get[wallet](w, hero[0]).Coins = 7 })
+		return errors.Join(z.Handover(hero[0], "b"), z.Destroy(hero[1]))
+	})
+	r.has("b", hero[0])
+	if r.has("a"); r.coins("b", hero[0]) != 7 {
+		t.Error("what the hook did is lost")
+	}
 }
 
 type refusal struct {
@@ -204,4 +220,7 @@ func TestHooksThatPanicLoseNothing(t *testing.T) {
 	if r.countReports("panic: a hook") < 2 || r.countReports("panic: an arrival") != 2 {
 		t.Error("the panics were not reported")
 	}
+	r.checkpoint("b")
+	r.restart()
+	r.has("b", append(one, two...)...)
 }

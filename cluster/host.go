@@ -29,7 +29,6 @@ type tenant struct {
 	zone    *Zone
 	session *lease.Session
 	cancel  context.CancelCauseFunc
-	asked   time.Time // This is when it was last asked to move to another worker.
 	done    bool
 	err     error
 }
@@ -74,7 +73,7 @@ func (h *host) isBusy() bool {
 func (h *host) follow(ctx context.Context) {
 	leases := h.worker.leases
 	v := leases.View()
-	leases.Announce(h.leaving, h.declines(v))
+	leases.Announce(h.leaving, h.declines(v), h.pinned())
 	for name, t := range h.tenants {
 		switch mine := t.session == v.Session && slices.Contains(v.Mine, name); {
 		case t.done && mine:
@@ -85,8 +84,7 @@ func (h *host) follow(ctx context.Context) {
 			t.cancel(fmt.Errorf("%w: the other workers took this one for dead", ErrLeaseLost))
 		case h.leaving:
 			t.zone.askToStop(forGood)
-		case name == v.Release && time.Since(t.asked) > h.worker.config.Checkpoint:
-			t.asked = time.Now()
+		case name == v.Release && !t.zone.checkpoints.failing.Load():
 			t.zone.askToStop(ifSaved)
 		}
 	}
@@ -118,15 +116,27 @@ func (h *host) declines(v lease.View) (zones []string) {
 	return zones
 }
 
+// pinned lists the zones whose last checkpoint has failed, and which so cannot move.
+func (h *host) pinned() (zones []string) {
+	for name, t := range h.tenants {
+		if t.zone.checkpoints.failing.Load() {
+			zones = append(zones, name)
+		}
+	}
+	slices.Sort(zones)
+	return zones
+}
+
 func (h *host) start(ctx context.Context, s *lease.Session, name string) {
 	t := &tenant{zone: newZone(h.worker, name, s), session: s}
 	ctx, t.cancel = context.WithCancelCause(ctx)
 	h.tenants[name] = t
 	h.zones.Go(func() {
-		defer t.zone.close() // This may wait for players, and the next worker need not.
-		defer t.cancel(nil)
 		t.err = t.zone.run(ctx)
+		t.cancel(nil)
+		t.zone.close()
 		h.ended <- t
+		t.zone.call(t.zone.seats.close) // This may wait for players, and the next worker need not.
 	})
 }
 

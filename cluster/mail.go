@@ -28,8 +28,8 @@ type mail struct {
 	heldCount int
 	heldBytes int
 
-	receiving journal.Ref         // This message's function is running.
-	answered  map[journal.Ref]int // During a takeover, this many of its sends are committed already.
+	receiving journal.Ref // The game's function for this Item is running,
+	answered  uint32      // and this many of the messages that it will send are committed already.
 }
 
 func (m *mail) init(z *Zone) {
@@ -57,8 +57,8 @@ func (m *mail) send(to registry.Entity, name string, data []byte) error {
 	if err := z.checkSize(&it); err != nil {
 		return err
 	}
-	if m.answered[m.receiving] > 0 {
-		m.answered[m.receiving]--
+	if m.answered > 0 {
+		m.answered--
 	} else {
 		z.put(it)
 	}
@@ -105,15 +105,20 @@ func (m *mail) deliver(r *journal.Received) {
 	if open := m.types[r.Type]; open == nil {
 		err = errNoReceiver(r.Type)
 	} else {
-		m.receiving = r.Ref()
-		err = guard(func() error { return open(r) })
-		m.receiving = journal.Ref{}
+		err = m.answering(r, func() error { return open(r) })
 	}
 	if err != nil && (r.IsReturned() || isDamage(err) || errors.Is(err, errPanic)) {
 		z.setAside(r, err)
 	} else if err != nil {
 		z.sendBack(r, err)
 	}
+}
+
+// answering runs the game's code for an Item, so that a second run after a crash sends nothing twice.
+func (m *mail) answering(r *journal.Received, f func() error) error {
+	m.receiving, m.answered = r.Ref(), r.Answered
+	defer func() { m.receiving, m.answered = journal.Ref{}, 0 }()
+	return guard(f)
 }
 
 // release takes the messages that are held for an entity.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -128,6 +129,27 @@ func TestAMessageWaitsForAZoneThatIsDown(t *testing.T) {
 	if got := r.settle("a", "b", hero); got != 3 || undelivered.len() > 0 {
 		t.Errorf("%d coins came, and these came back: %v", got, undelivered.all())
 	}
+}
+
+func TestAZoneThatOnlyOthersListIsWaitedForUntilItIsRetired(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	r.config.Lease = time.Second
+	undelivered := withGifts(r)
+	w := r.start()
+	hero := r.spawn("b", 0)[0]
+	r.check(w.Stop(t.Context()))
+	r.config.Zones = []string{"a"}
+	r.start()
+	r.give("a", hero, gift{})
+	r.wait("a complaint", func() bool { return r.countReports(`such as ["b"]`) > 0 })
+	if undelivered.len() > 0 {
+		t.Fatal(undelivered.all())
+	}
+	r.config.Retired = []string{"b"}
+	r.restart()
+	r.wait("its return", func() bool { return undelivered.len() > 0 })
+	wantError(t, undelivered.all()[0], cluster.ErrNoEntity)
 }
 
 func TestMessagesThatCannotBeDelivered(t *testing.T) {

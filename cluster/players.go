@@ -43,7 +43,8 @@ type Players struct {
 type Player struct {
 	// Avatar is the entity to follow. If it is zero, Spawn is called with no search.
 	Avatar registry.Entity
-	// Home is the zone for a new avatar.
+	// Home is the zone for a new avatar. It must always be the same for one Avatar, or two
+	// connections at once could make it in two zones.
 	Home string
 	// Account is for the game's own use.
 	Account string

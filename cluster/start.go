@@ -1,13 +1,10 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/muster/muster/cluster/internal/fault"
@@ -34,27 +31,25 @@ func (z *Zone) start(ctx context.Context, fail context.CancelCauseFunc) error {
 	}
 	z.outbox = journal.NewOutbox(writer, history)
 	z.whereabouts.init(history.Written, max(z.worker.config.Lease/2, 4*z.worker.config.Tick))
-	var replay *journal.Replay
+	var open []journal.Received
 	if history.Kept == nil {
+		z.checkpoints.shelf = journal.NewShelf(z.outbox, history, nil)
 		err = z.populate()
 	} else {
-		replay, err = z.recover(ctx, history)
+		open, err = z.recover(ctx, history)
 	}
 	if err != nil {
 		return err
 	}
 	z.tasks.Go(func() { fail(z.outbox.Run(ctx, history.Undelivered())) })
-	if replay == nil {
-		z.checkpoints.shelf = journal.NewShelf(z.outbox, history, nil)
+	if history.Kept == nil {
 		if err := z.checkpoints.now(ctx); err != nil {
 			return err
 		}
 	} else {
-		z.mail.answered = replay.Answered
-		for i := range replay.Open {
-			z.inbox.dispatch(&replay.Open[i])
+		for i := range open {
+			z.inbox.dispatch(&open[i])
 		}
-		z.mail.answered = nil
 		fault.At(fault.Replayed)
 	}
 	z.checkpoints.schedule()
@@ -91,7 +86,7 @@ func remoteName(w *registry.World) string {
 	return "muster.cluster.Remote"
 }
 
-// populate leaves what it sends in the outbox, which does not run yet.
+// populate comes before the first checkpoint, so nothing that it does may be committed.
 func (z *Zone) populate() error {
 	if f := z.worker.config.Populate; f != nil {
 		z.populating = true
@@ -101,61 +96,4 @@ func (z *Zone) populate() error {
 		}
 	}
 	return nil
-}
-
-func (z *Zone) recover(ctx context.Context, h *journal.History) (*journal.Replay, error) {
-	z.handovers.moving = true
-	defer func() { z.handovers.moving = false }()
-	if err := z.loadCheckpoint(ctx, h); err != nil {
-		return nil, err
-	}
-	replay, err := z.log.Replay(ctx, h, &z.inbox.ledger)
-	if err != nil {
-		return nil, err
-	}
-	z.call(func() { z.world.DestroyOnly(slices.Collect(maps.Keys(replay.Departed))...) })
-	for i := range replay.Split {
-		r := &replay.Split[i]
-		// It cannot be sent back, since part of it is in another zone.
-		if err := z.handovers.load(r); err != nil {
-			return nil, fmt.Errorf("loading again what came with %v: %w", r.Entities[0], err)
-		}
-		gone := slices.DeleteFunc(slices.Clone(r.Entities), func(e registry.Entity) bool { return !replay.HasLeft(e, r) })
-		z.call(func() { z.world.DestroyOnly(gone...) })
-	}
-	return replay, nil
-}
-
-// loadCheckpoint falls back only from damage. A save that this program cannot read is left for one that can.
-func (z *Zone) loadCheckpoint(ctx context.Context, h *journal.History) error {
-	var damage []error
-	for i, c := range h.Kept {
-		data, err := z.log.Fetch(ctx, c)
-		if err == nil {
-			err = save.ReadWith(bytes.NewReader(data), z.world, save.Replace(), save.KeepResources())
-		}
-		if isDamage(err) {
-			damage = append(damage, fmt.Errorf("the checkpoint %s: %w", c.Object, err))
-			continue
-		} else if err != nil {
-			return fmt.Errorf("loading the checkpoint %s: %w", c.Object, err)
-		}
-		ledger := registry.Resource[journal.Ledger](z.world)
-		if ledger == nil {
-			return fmt.Errorf("the checkpoint %s has no %s", c.Object, journal.LedgerName)
-		}
-		z.inbox.ledger = *ledger
-		registry.RemoveResource[journal.Ledger](z.world)
-		z.checkpoints.shelf = journal.NewShelf(z.outbox, h, h.Kept[i:])
-		if damage != nil {
-			z.report(fmt.Errorf("%w; the zone resumes from the one before", errors.Join(damage...)))
-			z.checkpoints.urgent = true
-		}
-		return nil
-	}
-	return errors.Join(damage...)
-}
-
-func isDamage(err error) bool {
-	return errors.Is(err, save.ErrDamaged) || errors.Is(err, save.ErrTruncated) || errors.Is(err, save.ErrForeign)
 }

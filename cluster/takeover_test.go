@@ -64,6 +64,63 @@ func TestARefusalStandsWhenTheZoneWouldNowAccept(t *testing.T) {
 	r.has("b", marker)
 }
 
+func TestWhatNoLongerFitsAfterATakeoverGoesBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	withGifts(r)
+	r.options = func(zone string) []registry.Option {
+		return []registry.Option{registry.WithMaxEntities(map[string]int{"a": 100, "b": 3}[zone])}
+	}
+	r.start()
+	monster, hero, payer := r.spawn("b", 2), r.spawn("a", 1), r.spawn("a", 0)[0]
+	r.checkpoint("a")
+	r.checkpoint("b")
+	r.in("b", func(_ *cluster.Zone, w *registry.World) error { w.Destroy(monster[0]); return nil })
+	r.move(hero[0], "a", "b")
+	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.Destroy(hero[1]) })
+	r.give("a", hero[0], gift{Coins: 5, Thank: payer})
+	r.wait("the thanks", func() bool { return r.coins("a", payer) == 1 })
+	for range 2 {
+		r.restart()
+		r.has("b", monster...)
+		r.has("a", hero[0], payer)
+		r.wait("the gift", func() bool { return r.coins("a", hero[0]) == 5 })
+	}
+	if got := r.settle("a", "a", payer); got != 1 {
+		t.Errorf("the payer was thanked %d times", got)
+	}
+}
+
+func TestATakeoverAnnouncesArrivalsAgainAndSendsNothingTwice(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	withGifts(r)
+	var arrived collected[entity]
+	install := r.install
+	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
+		if z.Name() == "b" {
+			z.OnArrive(func(a cluster.Arrival) {
+				arrived.add(a.Entity)
+				_ = gifts(z.World()).Send(a.Entity, gift{Coins: 1})
+			})
+		}
+		return install(z, s)
+	}
+	r.start()
+	stays, leaves := r.spawn("a", 1), r.spawn("a", 1)
+	r.move(stays[0], "a", "b")
+	r.move(leaves[0], "a", "b")
+	r.in("b", func(z *cluster.Zone, w *registry.World) error {
+		registry.RelationOf[heldBy](w).Unlink(leaves[1], leaves[0])
+		return errors.Join(z.Destroy(stays[1]), z.Destroy(leaves[0]))
+	})
+	r.restart()
+	r.has("b", stays[0], leaves[1])
+	if got, coins := arrived.all(), r.settle("b", "b", stays[0]); !slices.Equal(got, []entity{stays[0], leaves[0], stays[0]}) || coins != 1 {
+		t.Errorf("the arrivals were %v, and brought %d coins", got, coins)
+	}
+}
+
 func TestZonesWithOneSeedIssueDifferentIDs(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "a", "b")
@@ -284,7 +341,11 @@ func TestUploadsThatWereCutShortAreSwept(t *testing.T) {
 	const orphan = "$O.muster_world_checkpoints.C.orphan"
 	_, err := js.Publish(t.Context(), orphan, []byte("half a save"))
 	r.check(err)
-	r.check(w.Sweep(t.Context()))
+	_, _, objects := r.operator()
+	_, err = objects.PutString(t.Context(), "old", "an earlier worker's")
+	r.check(errors.Join(err, objects.Delete(t.Context(), "old"), w.Sweep(t.Context())))
+	_, err = objects.GetInfo(t.Context(), "old", jetstream.GetObjectInfoShowDeleted())
+	wantError(t, err, jetstream.ErrObjectNotFound)
 	chunks, err := js.Stream(t.Context(), "OBJ_muster_world_checkpoints")
 	if r.check(err); r.messagesOn(chunks, orphan) > 0 {
 		t.Error("the chunk is still there")

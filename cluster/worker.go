@@ -129,7 +129,7 @@ func (w *Worker) connect(ctx context.Context) (err error) {
 			z.roll.hear(q)
 		}
 	}
-	w.finder, err = finder.Start(w.conn, c.Tick, w.allZones, hear, func(err error) { w.report(fmt.Errorf("%w: %w", ErrBadMessage, err)) })
+	w.finder, err = finder.Start(w.conn, c.Tick, w.allZones, hear, w.report)
 	return err
 }
 
@@ -145,15 +145,12 @@ func (w *Worker) disconnect() {
 
 func (w *Worker) report(err error) { w.config.Report("", err) }
 
-// allZones includes those that only a newer worker knows.
+// allZones returns those that could have an entity, some twice. Only other workers may list some.
 func (w *Worker) allZones() []string {
-	zones := slices.Clone(w.config.Zones)
-	for zone, holder := range w.leases.View().Holders {
-		if holder != "" && w.config.checkZone(zone) != nil {
-			zones = append(zones, zone)
-		}
-	}
-	return zones
+	return slices.DeleteFunc(append(w.leases.Zones(), w.config.Zones...), func(zone string) bool {
+		_, held := w.leases.Holder(zone)
+		return !held && slices.Contains(w.config.Retired, zone)
+	})
 }
 
 // sweep drops what dead workers have left with the broker.

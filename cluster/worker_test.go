@@ -77,6 +77,7 @@ func TestAZoneThatCannotBeSavedStaysAndStopSaysSo(t *testing.T) {
 	r.has("b")
 	r.start()
 	_ = r.reported(save.ErrUnsupported)
+	r.shared(1, 1) // The other zone moves instead.
 	r.has("a", hero)
 	if err := w.Stop(t.Context()); !errors.Is(err, save.ErrUnsupported) || !strings.Contains(err.Error(), `zone "a"`) {
 		t.Errorf("Stop gave %v", err)

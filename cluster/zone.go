@@ -176,7 +176,7 @@ func (z *Zone) passOn(r *journal.Received, to string) uint64 {
 
 // sendBack returns an Item to the zone that first sent it.
 func (z *Zone) sendBack(r *journal.Received, cause error) uint64 {
-	r.Refusal = refusalOf(z.name, cause)
+	r.Refusal, r.Answered = refusalOf(z.name, cause), 0
 	return z.passOn(r, r.Origin)
 }
 

@@ -15,6 +15,9 @@ import (
 // ErrOffline is a broker that does not answer, or does not do what it is asked.
 var ErrOffline = errors.New("the broker is not available")
 
+// ErrBadMessage is something from the broker that could not be used.
+var ErrBadMessage = errors.New("bad message")
+
 // A Conn is one worker's connection.
 type Conn struct {
 	NATS      *nats.Conn
@@ -63,18 +66,26 @@ type final struct{ error }
 func Final(err error) error { return final{err} }
 
 const (
-	firstTimeout, longestTimeout = time.Second, time.Minute
+	firstTimeout, longestTimeout = time.Second, 10 * time.Minute
+	election                     = 10 * time.Second // NATS takes 4 to 9 seconds to notice that a leader has gone.
+	bytesPerMillisecond          = 2000
 	firstPause, longestPause     = 5 * time.Millisecond, 250 * time.Millisecond
 )
 
-// Retry calls try until that succeeds or gives a Final error, or ctx ends. A try that runs out
-// of time gets twice as long the next time. Once it has failed for a second, Retry tells report.
+// Retry calls try until that succeeds or gives a Final error, or ctx ends. Once it has failed for
+// a second, Retry tells report.
 func Retry(ctx context.Context, report func(error), what string, try func(context.Context) error) error {
-	start, timeout, pause := time.Now(), firstTimeout, firstPause
+	return RetryTransfer(ctx, report, what, 0, try)
+}
+
+// RetryTransfer is Retry with time to move some bytes. Nothing answers during an election, so only
+// after that long does a try that runs out of time get twice as much the next.
+func RetryTransfer(ctx context.Context, report func(error), what string, bytes int, try func(context.Context) error) error {
+	start, timeout, pause := time.Now(), firstTimeout+time.Duration(bytes/bytesPerMillisecond)*time.Millisecond, firstPause
 	for reported := false; ; pause = min(2*pause, longestPause) {
 		limited, cancel := context.WithTimeout(ctx, timeout)
 		err := try(limited)
-		if limited.Err() != nil {
+		if limited.Err() != nil && time.Since(start) > election {
 			timeout = min(2*timeout, longestTimeout)
 		}
 		cancel()

@@ -14,6 +14,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -54,11 +55,12 @@ type Result struct {
 
 // A Finder asks and answers for one worker. It is safe for concurrent use.
 type Finder struct {
-	conn  *broker.Conn
-	id    string
-	tick  time.Duration
-	zones func() []string
-	wake  chan struct{}
+	conn   *broker.Conn
+	id     string
+	tick   time.Duration
+	zones  func() []string
+	report func(error)
+	wake   chan struct{}
 	// replies has what the zones' frames have answered. They never wait for it.
 	replies chan reply
 
@@ -66,6 +68,7 @@ type Finder struct {
 	searches map[registry.Entity]*search
 	rounds   map[uint64]*round
 	count    uint64
+	blocked  time.Time // Since then no roll call has been answered by all, or been reported.
 }
 
 type reply struct {
@@ -91,12 +94,12 @@ type round struct {
 // gives those that a roll call needs.
 func Start(conn *broker.Conn, tick time.Duration, zones func() []string, hear func(Question), report func(error)) (*Finder, error) {
 	f := &Finder{
-		conn: conn, id: rand.Text(), tick: tick, zones: zones, wake: make(chan struct{}, 1), replies: make(chan reply, 1024),
+		conn: conn, id: rand.Text(), tick: tick, zones: zones, report: report, wake: make(chan struct{}, 1), replies: make(chan reply, 1024),
 		searches: map[registry.Entity]*search{}, rounds: map[uint64]*round{},
 	}
 	_, err := conn.NATS.Subscribe(conn.Under("find"), func(m *nats.Msg) {
 		if q, err := questions.Decode(m.Data); err != nil {
-			report(fmt.Errorf("on %s: %w", m.Subject, err))
+			report(fmt.Errorf("%w: on %s: %w", broker.ErrBadMessage, m.Subject, err))
 		} else if !strings.ContainsFunc(q.Asker, func(r rune) bool { return r < '0' || r > 'Z' || r == '>' }) {
 			hear(q)
 		}
@@ -104,7 +107,7 @@ func Start(conn *broker.Conn, tick time.Duration, zones func() []string, hear fu
 	if err == nil {
 		_, err = conn.NATS.Subscribe(conn.Under("found."+f.id), func(m *nats.Msg) {
 			if a, err := answers.Decode(m.Data); err != nil {
-				report(fmt.Errorf("on %s: %w", m.Subject, err))
+				report(fmt.Errorf("%w: on %s: %w", broker.ErrBadMessage, m.Subject, err))
 			} else if broker.CheckZone(a.Zone) == nil {
 				f.take(a)
 			}
@@ -136,16 +139,24 @@ func (f *Finder) Run(ctx context.Context) {
 		case <-ticks:
 		}
 		for _, q := range f.due() {
+			if q.RollCall {
+				f.beginRollCall(q)
+			}
 			_ = f.conn.NATS.Publish(f.conn.Under("find"), questions.MustEncode(q))
+		}
+		if silent := f.expire(); len(silent) > 0 {
+			f.report(fmt.Errorf("messages or new players wait for %d zones that do not answer, such as %q; "+
+				"if one is gone for good, put it in Config.Retired", len(silent), silent[:min(len(silent), 5)]))
 		}
 	}
 }
 
 const (
-	perQuestion  = 2048 // This many entities take 32 KiB.
-	quickTries   = 3    // These come a tick apart, for an entity that is between two zones.
-	longestPause = 2 * time.Second
-	roundLife    = 30 * time.Second
+	perQuestion   = 2048 // This many entities take 32 KiB.
+	quickTries    = 3    // These come a tick apart, for an entity that is between two zones.
+	longestPause  = 2 * time.Second
+	roundLife     = 30 * time.Second
+	complainAfter = 4 // This many Windows are longer than a takeover.
 )
 
 // due starts the rounds for the searches whose time has come.
@@ -153,7 +164,6 @@ func (f *Finder) due() (list []Question) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now, open := time.Now(), map[bool]int{}
-	maps.DeleteFunc(f.rounds, func(_ uint64, r *round) bool { return now.Sub(r.began) > min(r.window, roundLife) })
 	for e, s := range f.searches {
 		if now.Before(s.due) {
 			continue
@@ -169,12 +179,34 @@ func (f *Finder) due() (list []Question) {
 		}
 		list[i].Entities = append(list[i].Entities, e)
 	}
-	for _, q := range list {
-		if q.RollCall {
-			f.rounds[q.Round] = &round{now, roundLife, setOf(f.zones()), setOf(q.Entities)}
+	return list
+}
+
+func (f *Finder) beginRollCall(q Question) {
+	r := &round{time.Now(), roundLife, setOf(f.zones()), setOf(q.Entities)}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.rounds[q.Round] = r
+}
+
+// expire drops the roll calls that have taken too long. Now and then it returns the zones to blame.
+func (f *Finder) expire() (silent []string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := time.Now()
+	for number, r := range f.rounds {
+		if now.Sub(r.began) <= r.window {
+			continue
+		}
+		if delete(f.rounds, number); len(f.searches) == 0 {
+			f.blocked = time.Time{}
+		} else if f.blocked.IsZero() {
+			f.blocked = now
+		} else if now.Sub(f.blocked) > complainAfter*r.window {
+			f.blocked, silent = now, slices.Sorted(maps.Keys(r.silent))
 		}
 	}
-	return list
+	return silent
 }
 
 func setOf[T comparable](list []T) map[T]bool {
@@ -204,6 +236,7 @@ func (f *Finder) take(a Answer) {
 			f.finish(a.Round, Result{Entity: e})
 		}
 		delete(f.rounds, a.Round)
+		f.blocked = time.Time{}
 	}
 }
 

@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -48,7 +49,7 @@ func (s *Shelf) Put(ctx context.Context, c Checkpoint, data []byte) error {
 	for stored := false; !stored || len(kept) < keptCheckpoints; stored = true {
 		c.Object = s.object(s.Epoch, s.count%slots)
 		s.count++
-		err := s.retry(ctx, "storing a checkpoint", func(ctx context.Context) error {
+		err := broker.RetryTransfer(ctx, s.report, "storing a checkpoint", len(data), func(ctx context.Context) error {
 			if !s.leased() {
 				return errLapsed
 			}
@@ -56,7 +57,7 @@ func (s *Shelf) Put(ctx context.Context, c Checkpoint, data []byte) error {
 			info, err := s.objects.Put(ctx, jetstream.ObjectMeta{Name: c.Object},
 				io.MultiReader(bytes.NewReader(data[:half]), stepReader{}, bytes.NewReader(data[half:])))
 			if err == nil {
-				c.Digest = info.Digest
+				c.Digest, c.Size = info.Digest, len(data)
 			}
 			return err
 		})
@@ -119,7 +120,7 @@ func (s *Shelf) Trim(ctx context.Context) error {
 // is not what was stored.
 func (l *Log) Fetch(ctx context.Context, c Checkpoint) (data []byte, _ error) {
 	doubts := 0
-	err := l.retry(ctx, "fetching a checkpoint", func(ctx context.Context) (err error) {
+	err := broker.RetryTransfer(ctx, l.report, "fetching a checkpoint", c.Size, func(ctx context.Context) (err error) {
 		data, err = l.fetch(ctx, c)
 		if errors.Is(err, jetstream.ErrObjectNotFound) || errors.Is(err, jetstream.ErrDigestMismatch) || errors.Is(err, jetstream.ErrBadObjectMeta) {
 			if doubts++; doubts == 6 { // Any replica may answer, and one may be behind.
@@ -139,7 +140,7 @@ func (l *Log) fetch(ctx context.Context, c Checkpoint) ([]byte, error) {
 		return nil, jetstream.ErrDigestMismatch
 	}
 	subject := l.chunkSubject(info.NUID)
-	counts, err := l.countChunks(ctx, subject)
+	counts, err := l.countMessages(ctx, subject)
 	if err != nil {
 		return nil, err
 	} else if counts[subject] != uint64(info.Chunks) { // A read would wait for them for good.
@@ -152,7 +153,11 @@ func (s *Store) chunkSubject(id string) string {
 	return "$O." + s.conn.Asset("checkpoints") + ".C." + id
 }
 
-func (s *Store) countChunks(ctx context.Context, filter string) (map[string]uint64, error) {
+func (s *Store) nameSubject(name string) string {
+	return "$O." + s.conn.Asset("checkpoints") + ".M." + name
+}
+
+func (s *Store) countMessages(ctx context.Context, filter string) (map[string]uint64, error) {
 	info, err := s.chunks.Info(ctx, jetstream.WithSubjectFilter(filter))
 	if err != nil {
 		return nil, err
@@ -160,14 +165,15 @@ func (s *Store) countChunks(ctx context.Context, filter string) (map[string]uint
 	return info.State.Subjects, nil
 }
 
-// Sweep drops the chunks of uploads that were cut short some time ago. It tries once.
+// Sweep drops what is left of uploads that were cut short, and of objects that were deleted, some
+// time ago. It tries once.
 func (s *Store) Sweep(ctx context.Context, age time.Duration) error {
-	counts, err := s.countChunks(ctx, s.chunkSubject("*"))
+	counts, err := s.countMessages(ctx, s.chunkSubject("*"))
 	if err != nil {
 		return err
 	}
 	// The server's own list of names is used, since an object that a listing missed would be lost.
-	names, err := s.countChunks(ctx, "$O."+s.conn.Asset("checkpoints")+".M.*")
+	names, err := s.countMessages(ctx, s.nameSubject("*"))
 	if err != nil {
 		return err
 	}
@@ -178,6 +184,8 @@ func (s *Store) Sweep(ctx context.Context, age time.Duration) error {
 	for _, info := range objects {
 		if !info.Deleted {
 			delete(counts, s.chunkSubject(info.NUID))
+		} else if time.Since(info.ModTime) >= age { // No Writer uses its name again.
+			counts[s.nameSubject(base64.URLEncoding.EncodeToString([]byte(info.Name)))] = 1
 		}
 	}
 	for subject := range counts {

@@ -33,7 +33,7 @@ func (w *Writer) History(ctx context.Context) (*History, error) {
 			return false
 		}
 		if m.Headers().Get(writeHeader) == "" {
-			w.report(fmt.Errorf("%w: number %d on %s is from no worker, and is ignored", ErrBadMessage, sequence, m.Subject()))
+			w.report(fmt.Errorf("%w: number %d on %s is from no worker, and is ignored", broker.ErrBadMessage, sequence, m.Subject()))
 		} else if r, err := records.Decode(m.Data()); err != nil {
 			failure = fmt.Errorf("number %d on %s may be a handover, and cannot be read: %w", sequence, m.Subject(), err)
 		} else {
@@ -75,13 +75,9 @@ type Replay struct {
 	// Departed has the entities that have left since, each with how far the inbox had been read
 	// when it last did. They are to be removed from the checkpoint.
 	Departed map[registry.Entity]uint64
-	// Split has the handovers of which some entities have left again, and others not. They are
-	// to be loaded in order, and those for which HasLeft is true removed after each.
-	Split []Received
-	// Open has the other Items that are still the zone's to deal with, in order.
+	// Open has the Items that are still the zone's to deal with, in order. HasLeft may be true
+	// for some of a handover's entities.
 	Open []Received
-	// Answered counts the messages that were sent by the function that received each message.
-	Answered map[Ref]int
 }
 
 // HasLeft reports whether an entity has left the zone since an Item came.
@@ -120,35 +116,27 @@ func (l *Log) Replay(ctx context.Context, h *History, ledger *Ledger) (*Replay, 
 
 // replay sets what has been received against the Items after a number.
 func (h *History) replay(written uint64, received []Received) *Replay {
-	r := &Replay{Departed: map[registry.Entity]uint64{}, Answered: map[Ref]int{}}
-	settled := map[Ref]bool{}
+	r := &Replay{Departed: map[registry.Entity]uint64{}}
+	settled, answers := map[Ref]bool{}, map[Ref]uint32{}
 	for _, items := range h.records {
 		for _, it := range items {
 			if it.Number <= written {
 				continue
 			}
 			settled[it.Settles] = true
-			r.Answered[it.Answers]++
+			answers[it.Answers]++
 			for i := 0; it.IsDeparture() && i < len(it.Entities); i++ {
 				r.Departed[it.Entities[i]] = it.Read
 			}
 		}
 	}
-	delete(r.Answered, Ref{})
 	for _, it := range received {
-		left := 0
-		for _, e := range it.Entities {
-			if r.HasLeft(e, &it) {
-				left++
-			}
-		}
-		switch {
-		case settled[it.Ref()]:
-		case left == 0, it.Kind == Message && it.IsReturned():
+		// An entity that has left has taken with it what its messages did.
+		isHere := slices.ContainsFunc(it.Entities, func(e registry.Entity) bool { return !r.HasLeft(e, &it) })
+		if !settled[it.Ref()] && (isHere || it.Kind == Message && it.IsReturned()) {
+			it.Answered += answers[it.Ref()]
 			r.Open = append(r.Open, it)
-		case left < len(it.Entities):
-			r.Split = append(r.Split, it)
-		} // An entity that has left has taken with it what its messages did.
+		}
 	}
 	return r
 }

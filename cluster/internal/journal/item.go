@@ -53,10 +53,12 @@ type Item struct {
 	Data     []byte            // This is a save.
 	Hops     uint32
 	Refusal  Refusal
+	Rootless bool   // It is what remains of a handover whose root has gone on.
+	Answered uint32 // The game has had it before a crash, and has sent this many messages in answer.
 
 	Read    uint64 // The sender had taken its inbox up to this sequence.
 	Settles Ref    // It passes on this Item, with which the sender has nothing more to do.
-	Answers Ref    // It was sent by the function that received this message.
+	Answers Ref    // It was sent by a function of the game's that was given this Item.
 }
 
 // A Refusal says why an Item is going back to its Origin. It is zero for one that is not.
@@ -100,6 +102,7 @@ type Record struct {
 // A Checkpoint says where a save is, and which part of the journal goes with it.
 type Checkpoint struct {
 	Object, Digest string
+	Size           int
 	Read           uint64 // It needs the inbox after this sequence,
 	From           uint64 // and the zone's own subject from this one.
 	Written        uint64

@@ -143,9 +143,6 @@ func (l *Log) subscribe(ctx context.Context, t broker.Topic, after uint64) (mess
 	return messages, err
 }
 
-// ErrBadMessage is something in an inbox or a journal that could not be used.
-var ErrBadMessage = errors.New("bad message")
-
 // ReadInbox calls f with each Entry after a sequence, until it returns false or ctx ends.
 func (l *Log) ReadInbox(ctx context.Context, after uint64, f func(Entry) bool) error {
 	var failure error
@@ -165,7 +162,7 @@ func (l *Log) ReadInbox(ctx context.Context, after uint64, f func(Entry) bool) e
 func (l *Log) setAside(ctx context.Context, m jetstream.Msg, sequence uint64, cause error) error {
 	err := l.publish(ctx, l.subject(broker.Aside), m.Data())
 	if err == nil {
-		l.report(fmt.Errorf("%w: number %d on %s is set aside on %s: %w", ErrBadMessage, sequence, m.Subject(), l.subject(broker.Aside), cause))
+		l.report(fmt.Errorf("%w: number %d on %s is set aside on %s: %w", broker.ErrBadMessage, sequence, m.Subject(), l.subject(broker.Aside), cause))
 	}
 	return err
 }

@@ -93,7 +93,7 @@ func (w *Writer) findConflict(ctx context.Context) error {
 			return nil
 		}
 		if id == "" {
-			w.report(fmt.Errorf("%w: number %d on %s is from no worker, and is ignored", ErrBadMessage, m.Sequence, m.Subject))
+			w.report(fmt.Errorf("%w: number %d on %s is from no worker, and is ignored", broker.ErrBadMessage, m.Sequence, m.Subject))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -94,11 +95,11 @@ func (k *Keeper) Err() error {
 }
 
 // Announce changes what the worker says of itself.
-func (k *Keeper) Announce(leaving bool, declines []string) {
+func (k *Keeper) Announce(leaving bool, declines, pinned []string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if leaving != k.self.Leaving || !slices.Equal(declines, k.self.Declines) {
-		k.self.Leaving, k.self.Declines = leaving, declines
+	if leaving != k.self.Leaving || !slices.Equal(declines, k.self.Declines) || !slices.Equal(pinned, k.self.Pinned) {
+		k.self.Leaving, k.self.Declines, k.self.Pinned = leaving, declines, pinned
 		broker.Wake(k.renew)
 	}
 }
@@ -251,6 +252,13 @@ func (k *Keeper) View() View {
 		v.Release = release.zone
 	}
 	return v
+}
+
+// Zones returns every zone that any worker has ever listed.
+func (k *Keeper) Zones() []string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Collect(maps.Keys(k.table.zones))
 }
 
 // Holder returns the URL of the worker that holds a zone, and whether any does.
