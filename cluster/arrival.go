@@ -18,7 +18,7 @@ func (h *handovers) arrive(r *journal.Received) {
 	z := h.zone
 	switch err := h.admit(r); {
 	case err == nil:
-	case isDamage(err):
+	case isDamage(err) && !errors.Is(err, errChecked):
 		z.setAside(r, err)
 	case r.IsReturned() || z.checkSize(&r.Item) != nil:
 		h.wait(r)
@@ -30,11 +30,23 @@ func (h *handovers) arrive(r *journal.Received) {
 	}
 }
 
+var errChecked = errors.New("the game does not let it in")
+
+func arrivalOf(r *journal.Received) Arrival {
+	return Arrival{r.Entities[0], r.Origin, time.Unix(0, r.Sent)}
+}
+
 // admit loads a handover, and then tells the game.
 func (h *handovers) admit(r *journal.Received) error {
 	z := h.zone
 	if err := h.load(r); err != nil {
 		return err
+	}
+	for i := 0; i < len(h.checks) && !r.IsReturned() && !r.Rootless; i++ {
+		if err := guard(func() error { return h.checks[i](arrivalOf(r)) }); err != nil {
+			h.remove(r.Entities, true)
+			return fmt.Errorf("%w: %w", errChecked, err)
+		}
 	}
 	for _, e := range r.Entities {
 		delete(h.isWaiting, e)
@@ -56,14 +68,14 @@ func (h *handovers) announce(r *journal.Received) {
 		return
 	}
 	for _, f := range h.onArrive {
-		h.zone.call(func() { f(Arrival{r.Entities[0], r.Origin, time.Unix(0, r.Sent)}) })
+		h.zone.call(func() { f(arrivalOf(r)) })
 	}
 }
 
 // load puts a handover in the World, in place of any mirrors of it.
 func (h *handovers) load(r *journal.Received) error {
 	z := h.zone
-	if i := slices.IndexFunc(r.Entities, z.Owns); i >= 0 {
+	if i := slices.IndexFunc(r.Entities, z.IsLocal); i >= 0 {
 		return fmt.Errorf("entity %v %w", r.Entities[i], registry.ErrExists)
 	}
 	h.remove(z.borders.inTheWayOf(r.Entities), true)

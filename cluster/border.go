@@ -23,27 +23,31 @@ type Remote struct {
 	Zone string
 }
 
-// Borders says, in Setup, what the zone shows to its neighbours. Each of them must name this zone
+// Pinned is the component of an entity that belongs to its zone, such as the ground, of which each
+// zone has its own. A Grid does not hand it over, and no neighbour is shown it or its descendants.
+type Pinned struct{}
+
+// SetBorders says, in Setup, what the zone shows to its neighbours. Each of them must name this zone
 // in turn, and then each has a mirror of what the other shows. The rules are those of package
 // replicate, of which only components and relations count.
 //
 // At the end of each frame, the zone calls visible for each neighbour. It adds the ancestors of
-// what that yields, and leaves out what is Remote. [Grid.Install] calls Borders for you.
-func (z *Zone) Borders(neighbours []string, visible func(neighbour string) iter.Seq[registry.Entity], rules ...replicate.Rule) error {
+// what that yields, and leaves out what is Remote or Pinned. [Grid.Install] calls SetBorders for you.
+func (z *Zone) SetBorders(neighbours []string, visible func(neighbour string) iter.Seq[registry.Entity], rules ...replicate.Rule) error {
 	b := &z.borders
 	switch {
 	case z.world != nil:
-		return failed("Borders", errAfterSetup)
+		return failed("SetBorders", errAfterSetup)
 	case b.visible != nil:
-		return failed("Borders", errors.New("the zone has borders already"))
+		return failed("SetBorders", errors.New("the zone has borders already"))
 	case visible == nil:
-		return failed("Borders", errors.New("the function is nil"))
+		return failed("SetBorders", errors.New("the function is nil"))
 	}
 	for i, name := range neighbours {
 		if err := z.worker.config.checkZone(name); err != nil {
-			return failed("Borders", err)
+			return failed("SetBorders", err)
 		} else if name == z.name || slices.Contains(neighbours[:i], name) {
-			return failed("Borders", fmt.Errorf("%q is this zone, or is named twice", name))
+			return failed("SetBorders", fmt.Errorf("%q is this zone, or is named twice", name))
 		}
 	}
 	b.visible, b.rules = visible, slices.Clone(rules)
@@ -177,8 +181,11 @@ func (b *borders) appendShown(list []registry.Entity, neighbour string) []regist
 		return list
 	}
 	for e := range visible {
-		for ; z.world.Alive(e) && (!z.remote.Has(e) || b.standIns[e] != nil); e = z.world.Parent(e) {
-			list = append(list, e)
+		for first := len(list); z.world.Alive(e) && (!z.remote.Has(e) || b.standIns[e] != nil); e = z.world.Parent(e) {
+			if list = append(list, e); z.pinned.Has(e) {
+				list = list[:first]
+				break
+			}
 		}
 	}
 	return list

@@ -78,7 +78,7 @@ func TestNeighboursSeeWhatIsNearAndCannotChangeIt(t *testing.T) {
 	r.sees("1-0", hero[0], "0-0", 100.5, 50)
 	r.in("1-0", func(z *cluster.Zone, w *registry.World) error {
 		wantError(t, z.Handover(hero[0], "1-1"), cluster.ErrRemote)
-		if z.Owns(hero[0]) || registry.Has[wallet](w, hero[0]) || w.Alive(hero[1]) {
+		if z.IsLocal(hero[0]) || registry.Has[wallet](w, hero[0]) || w.Alive(hero[1]) {
 			t.Error("the mirror has more than is replicated")
 		}
 		w.Destroy(hero[0])
@@ -139,7 +139,7 @@ func TestAStandInWaitsForItsZoneAndNoLonger(t *testing.T) {
 		r.place("0-0", hero, 150, 50) // Its new zone will never show it.
 		for range 30 {
 			r.in("0-0", func(z *cluster.Zone, w *registry.World) error {
-				if !w.Alive(hero) || z.Owns(hero) {
+				if !w.Alive(hero) || z.IsLocal(hero) {
 					t.Error("there is no stand-in")
 				}
 				return nil
@@ -231,6 +231,25 @@ func TestAGridOfTransforms(t *testing.T) {
 	if r.has("0-0"); r.reports.len() > 0 {
 		t.Error("something was reported")
 	}
+}
+
+func TestWhatIsPinnedStaysAndIsNotShown(t *testing.T) {
+	t.Parallel()
+	r := newGridRig(t, square)
+	r.start()
+	var ground, wall entity
+	r.in("1-0", func(_ *cluster.Zone, w *registry.World) error {
+		ground, wall = w.Create(), w.Create()
+		registry.Add(w, ground, cluster.Pinned{})
+		registry.Add(w, ground, spot{})
+		registry.Add(w, wall, spot{mgl32.Vec2{101, 5}})
+		return w.SetParent(wall, ground)
+	})
+	hero := r.spawn("1-0", 0)[0]
+	r.place("1-0", hero, 101, 5)
+	r.sees("0-0", hero, "1-0", 101, 5)
+	r.until("0-0", "the hero alone", func(z *cluster.Zone) bool { return z.World().Len() == 1 })
+	r.has("1-0", ground, wall, hero)
 }
 
 func TestZoneAt(t *testing.T) {

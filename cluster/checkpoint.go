@@ -35,7 +35,7 @@ type checkpoints struct {
 
 // schedule sets the first time at random, so that zones which start together do not save together.
 func (c *checkpoints) schedule() {
-	if interval := c.zone.worker.config.Checkpoint; !c.urgent {
+	if interval := c.zone.worker.config.CheckpointEvery; !c.urgent {
 		c.due = time.Now().Add(interval - rand.N(interval)/2)
 	}
 }
@@ -56,7 +56,7 @@ func (c *checkpoints) step(ctx context.Context) {
 
 func (c *checkpoints) begin(ctx context.Context) {
 	z, began, result := c.zone, time.Now(), make(chan error, 1)
-	c.storing, c.due = result, began.Add(z.worker.config.Checkpoint)
+	c.storing, c.due = result, began.Add(z.worker.config.CheckpointEvery)
 	ledger, progress := z.inbox.ledger, z.outbox.Progress()
 	ledger.Written, ledger.Held = progress.Written, z.mail.appendHeld(slices.Clone(z.handovers.waiting))
 	registry.SetResource(z.world, ledger)

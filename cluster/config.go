@@ -51,9 +51,9 @@ type Config struct {
 	Tick time.Duration
 	// Lease is how long a dead worker keeps its zones. The default is 5 s, and the least 100 ms.
 	Lease time.Duration
-	// Checkpoint is the time between a zone's checkpoints, and so about how much a crash loses.
+	// CheckpointEvery is the time between a zone's checkpoints, and so about how much a crash loses.
 	// The default is 10 s.
-	Checkpoint time.Duration
+	CheckpointEvery time.Duration
 	// QueueLimit bounds the bytes in each of a zone's queues. The default is 32 MiB.
 	QueueLimit int
 }
@@ -63,7 +63,7 @@ func (c Config) complete() (Config, error) {
 	c.Name = cmp.Or(c.Name, "world")
 	c.Tick = cmp.Or(c.Tick, 50*time.Millisecond)
 	c.Lease = cmp.Or(c.Lease, 5*time.Second)
-	c.Checkpoint = cmp.Or(c.Checkpoint, 10*time.Second)
+	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, 10*time.Second)
 	c.QueueLimit = cmp.Or(c.QueueLimit, 32<<20)
 	c.Zones, c.Retired = slices.Sorted(slices.Values(c.Zones)), slices.Clone(c.Retired)
 	if c.Report == nil {
@@ -83,8 +83,8 @@ func (c Config) complete() (Config, error) {
 		return c, errors.New("Config.Zones and Config.Setup are required")
 	case c.URL == "" && c.DataDir == "":
 		return c, errors.New("Config.URL must name a NATS server, or Config.DataDir a folder for an embedded one")
-	case c.Tick < 0 || c.Checkpoint < 0 || c.QueueLimit < 0:
-		return c, fmt.Errorf("Config.Tick is %v, Checkpoint %v and QueueLimit %d, and none may be negative", c.Tick, c.Checkpoint, c.QueueLimit)
+	case c.Tick < 0 || c.CheckpointEvery < 0 || c.QueueLimit < 0:
+		return c, fmt.Errorf("Config.Tick is %v, CheckpointEvery %v and QueueLimit %d, and none may be negative", c.Tick, c.CheckpointEvery, c.QueueLimit)
 	case c.Lease < 100*time.Millisecond:
 		return c, fmt.Errorf("Config.Lease is %v, and must be at least 100ms", c.Lease)
 	case c.Replicas < 0 || c.Replicas > 5:

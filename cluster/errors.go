@@ -24,8 +24,10 @@ var (
 	ErrBadMessage = broker.ErrBadMessage
 	// ErrRefused is a handover that a zone did not take. The error also wraps the reason.
 	ErrRefused = errors.New("refused")
-	// ErrNoZone is a zone that is not in Config.Zones or, for [Worker.Do], not running on the worker.
+	// ErrNoZone is a zone that is not in Config.Zones.
 	ErrNoZone = errors.New("no such zone")
+	// ErrNotHere is a zone that is not running on this worker just now.
+	ErrNotHere = errors.New("the zone is not running on this worker")
 	// ErrRemote is an entity that is only a mirror of another zone's.
 	ErrRemote = errors.New("it belongs to another zone")
 	// ErrNoEntity is an entity that no zone has.
@@ -56,6 +58,15 @@ func (e refusalError) Unwrap() error {
 	}
 	return nil
 }
+
+// A fullError is a registry.ErrFull that is not about a World.
+type fullError string
+
+func (e fullError) Error() string { return string(e) }
+
+func (fullError) Unwrap() error { return registry.ErrFull }
+
+func full(format string, args ...any) error { return fullError(fmt.Sprintf(format, args...)) }
 
 var errPanic = errors.New("panic")
 

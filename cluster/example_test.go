@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"log"
 	"net/http"
 	"os"
@@ -16,8 +18,10 @@ import (
 	"github.com/muster/muster/cluster"
 	"github.com/muster/muster/kit"
 	"github.com/muster/muster/kit/transform"
+	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/replicate/interest"
+	"github.com/muster/muster/save"
 	"github.com/muster/muster/system"
 	"github.com/muster/muster/view"
 )
@@ -121,7 +125,7 @@ func ExampleNewMessage() {
 
 func ExamplePlayers() {
 	accountOf := func(*http.Request) (string, error) { return "ada", nil }
-	accounts := uuid.NameSpaceURL
+	accounts, lib := uuid.NameSpaceURL, prefab.NewLibrary()
 
 	players := &cluster.Players{
 		Rules: kit.Replicated(0.01, 5),
@@ -132,11 +136,22 @@ func ExamplePlayers() {
 			return cluster.Player{Avatar: avatar, Home: grid.ZoneAt(mgl32.Vec2{}), Account: account}, err
 		},
 		Spawn: func(z *cluster.Zone, p cluster.Player) (registry.Entity, error) {
-			err := z.World().CreateWithID(p.Avatar)
-			if err == nil {
-				registry.Add(z.World(), p.Avatar, transform.Transform{})
+			err := save.ReadFile(p.Avatar.String()+".save", z.World())
+			if errors.Is(err, fs.ErrNotExist) {
+				return lib.Spawn(z.World(), "Hero")
 			}
 			return p.Avatar, err
+		},
+		Leave: func(z *cluster.Zone, p cluster.Player) {
+			err := save.ReplaceFile(p.Avatar.String()+".save", func(out io.Writer) error {
+				return save.WriteEntities(out, z.World(), save.Owned(z.World(), p.Avatar))
+			})
+			if err == nil {
+				err = z.DestroyForGood(p.Avatar)
+			}
+			if err != nil {
+				log.Print(err) // The avatar stays in the world.
+			}
 		},
 	}
 	withSight := func(z *cluster.Zone) (*system.Scheduler, error) {

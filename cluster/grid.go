@@ -72,8 +72,8 @@ func (g Grid) Bounds(zone string) (low, high mgl32.Vec2, ok bool) {
 }
 
 // Install is for Setup. It has a zone hand over each entity that ends a frame outside its square, and
-// show its neighbours those near theirs. An entity with a World.Owner goes only with that. After a
-// refusal, an entity stays for a second before it is sent again.
+// show its neighbours those near theirs. An entity with a World.Owner goes only with that, and one
+// that is [Pinned] stays. After a refusal, an entity stays for a second before it is sent again.
 func (g Grid) Install(z *Zone) error {
 	i := slices.Index(g.Zones(), z.name)
 	switch {
@@ -95,7 +95,7 @@ func (g Grid) Install(z *Zone) error {
 	}
 	s := newSquare(g, z, i%g.Columns, i/g.Columns)
 	if len(g.Rules) > 0 {
-		if err := z.Borders(s.neighbours(), s.visible, g.Rules...); err != nil {
+		if err := z.SetBorders(s.neighbours(), s.visible, g.Rules...); err != nil {
 			return err
 		}
 	}
@@ -212,7 +212,7 @@ func (s *square) update() {
 
 func (s *square) handOver(e registry.Entity, at mgl32.Vec2) {
 	z := s.zone
-	if z.remote.Has(e) || z.Owns(z.world.Owner(e)) || !s.resting[e].IsZero() || z.handovers.isOrdered(e) {
+	if z.remote.Has(e) || z.pinned.Has(e) || z.IsLocal(z.world.Owner(e)) || !s.resting[e].IsZero() || z.handovers.isOrdered(e) {
 		return
 	}
 	if err := z.Handover(e, s.ZoneAt(at)); errors.Is(err, registry.ErrFull) {

@@ -28,10 +28,17 @@ func (z *Zone) Handover(e registry.Entity, to string) error {
 	return failed("Handover", err)
 }
 
-// Destroy is DestroyDeep at the end of this frame, for good: like a handover it is in the
-// journal, so a crash does not bring the entities back. Use it for one that may be made again
-// elsewhere, such as the avatar of a player who logs out. It fails as Handover does.
-func (z *Zone) Destroy(e registry.Entity) error { return failed("Destroy", z.handovers.order(e, "")) }
+// DestroyForGood is DestroyDeep at the end of this frame, for good: like a handover it is in the
+// journal, so a crash does not bring the entities back. That holds too for those that something
+// else destroys later in the frame. Use it for what may be made again elsewhere, such as the avatar
+// of a player who logs out. It fails as Handover does.
+func (z *Zone) DestroyForGood(e registry.Entity) error {
+	err := z.handovers.order(e, "")
+	if err == nil {
+		z.handovers.watch(slices.Collect(save.Owned(z.world, e))...)
+	}
+	return failed("DestroyForGood", err)
+}
 
 // An Arrival is a handover that has been loaded.
 type Arrival struct {
@@ -45,6 +52,12 @@ type Arrival struct {
 // OnArrive has f called for each entity that is handed to this zone, before the frame's systems.
 // After a crash it is called again for those that came since the checkpoint, and are still here.
 func (z *Zone) OnArrive(f func(Arrival)) { z.handovers.onArrive = append(z.handovers.onArrive, f) }
+
+// CheckArrivals has f decide on each entity that is handed to this zone, once it is in the World
+// and before OnArrive. An error, such as for a dungeon with enough players, sends it back as it came.
+func (z *Zone) CheckArrivals(f func(Arrival) error) {
+	z.handovers.checks = append(z.handovers.checks, f)
+}
 
 // OnRefused has f called for each entity that is here again, or still, because its handover has
 // failed. The error wraps [ErrRefused] if the other zone sent it back, and the reason: such as
@@ -60,6 +73,7 @@ func (z *Zone) Moving() bool { return z.handovers.moving }
 // handovers is a zone's entities on their way out and in.
 type handovers struct {
 	zone      *Zone
+	checks    []func(Arrival) error
 	onArrive  []func(Arrival)
 	onRefused []func(registry.Entity, string, error)
 	moving    bool
@@ -67,6 +81,8 @@ type handovers struct {
 	mu      sync.Mutex
 	ordered []registry.Entity
 	orders  map[registry.Entity]string // The zone is empty for one that is to be destroyed.
+
+	watched []registry.Entity // Those of these that are dead at the end of the frame are so for good.
 
 	waiting      []journal.Received // These have come back, and could not be loaded here either.
 	waitingBytes int
@@ -89,7 +105,7 @@ func (h *handovers) order(e registry.Entity, to string) error {
 		}
 	}
 	if to != z.name && to != "" && h.waitingBytes >= z.worker.config.QueueLimit {
-		return fmt.Errorf("%w: %d handovers have come back and wait for room", registry.ErrFull, len(h.waiting))
+		return full("%d handovers have come back and wait for room, which fills Config.QueueLimit", len(h.waiting))
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -98,6 +114,29 @@ func (h *handovers) order(e registry.Entity, to string) error {
 	}
 	h.orders[e] = to
 	return nil
+}
+
+func (h *handovers) watch(entities ...registry.Entity) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, e := range entities {
+		if !h.zone.remote.Has(e) {
+			h.watched = append(h.watched, e)
+		}
+	}
+}
+
+// commitDeaths queues Items for the watched entities that have died.
+func (h *handovers) commitDeaths() {
+	const perItem = 1024
+	z := h.zone
+	for dead := range slices.Chunk(slices.DeleteFunc(h.watched, z.IsLocal), perItem) {
+		for _, e := range dead {
+			z.mail.chase(e, "")
+		}
+		z.whereabouts.depart(dead, "", z.put(journal.Item{Kind: journal.Handover, Origin: z.name, Entities: dead}))
+	}
+	h.watched = nil
 }
 
 func (h *handovers) isOrdered(e registry.Entity) bool {
@@ -115,7 +154,7 @@ func (h *handovers) move(f func() error) error {
 // depart carries out the frame's orders. Those that hooks give meanwhile wait for the next. What is
 // destroyed goes first, so that it does not leave with its owner, and what its hooks do does.
 func (h *handovers) depart() {
-	if len(h.ordered) == 0 {
+	if h.commitDeaths(); len(h.ordered) == 0 {
 		return
 	}
 	z, ordered, orders := h.zone, h.ordered, h.orders
@@ -152,7 +191,7 @@ func (h *handovers) commit(roots []registry.Entity, orders map[registry.Entity]s
 	z, d := h.zone, departure{to: map[registry.Entity]string{}}
 	for _, root := range roots {
 		to := orders[root]
-		if _, taken := d.to[root]; taken || to == z.name || !z.Owns(root) {
+		if _, taken := d.to[root]; taken || to == z.name || !z.IsLocal(root) {
 			continue
 		}
 		it, err := h.pack(root, to, d.to)

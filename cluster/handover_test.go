@@ -38,7 +38,7 @@ func TestHandoverTakesAllThatIsOwned(t *testing.T) {
 		if got.Coins != 7 || got.Friend != friend || link == nil || link.Slot != 1 || w.Parent(hero[3]) != hero[1] {
 			return fmt.Errorf("it came as %v, with the link %v and the parent %v", got, link, w.Parent(hero[3]))
 		}
-		return z.Destroy(hero[0])
+		return z.DestroyForGood(hero[0])
 	})
 	r.has("b")
 	if got := arrivals.all(); len(got) != 1 || got[0].Entity != hero[0] || got[0].From != "a" {
@@ -80,7 +80,7 @@ func TestWhatIsDestroyedGoesBeforeItsOwnerLeaves(t *testing.T) {
 	hero := r.spawn("a", 1)
 	r.in("a", func(z *cluster.Zone, w *registry.World) error {
 		w.OnDispose(hero[1], func(entity) { registry.Get[wallet](w, hero[0]).Coins = 7 })
-		return errors.Join(z.Handover(hero[0], "b"), z.Destroy(hero[1]))
+		return errors.Join(z.Handover(hero[0], "b"), z.DestroyForGood(hero[1]))
 	})
 	r.has("b", hero[0])
 	if r.has("a"); r.coins("b", hero[0]) != 7 {
@@ -223,4 +223,31 @@ func TestHooksThatPanicLoseNothing(t *testing.T) {
 	r.checkpoint("b")
 	r.restart()
 	r.has("b", append(one, two...)...)
+}
+
+func TestTheGameCanTurnAnArrivalAway(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	var refusals collected[refusal]
+	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
+		noteRefusals(z, &refusals)
+		z.CheckArrivals(func(a cluster.Arrival) error {
+			if registry.Get[wallet](s.World(), a.Entity).Coins < 1 {
+				return fmt.Errorf("only the rich fit: %w", registry.ErrFull)
+			}
+			return nil
+		})
+		return nil
+	}
+	w := r.start()
+	poor, rich := r.spawn("a", 1), r.spawn("a", 1)
+	r.setCoins("a", rich[0], 1)
+	r.send(poor[0], "a", "b")
+	r.move(rich[0], "a", "b")
+	r.has("a", poor...)
+	r.has("b", rich...)
+	wantError(t, refusals.all()[0].err, cluster.ErrRefused, registry.ErrFull)
+	if zone, err := w.Find(t.Context(), rich[1]); zone != "b" || err != nil {
+		t.Errorf("Find gave %q, %v", zone, err)
+	}
 }

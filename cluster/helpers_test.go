@@ -72,7 +72,7 @@ func newRig(t testing.TB, zones ...string) *rig {
 	t.Cleanup(broker.Close)
 	r := &rig{TB: t}
 	r.config = cluster.Config{
-		URL: broker.URL(), Zones: zones, Setup: r.setUp, Tick: 5 * time.Millisecond, Lease: 2 * time.Second, Checkpoint: time.Hour,
+		URL: broker.URL(), Zones: zones, Setup: r.setUp, Tick: 5 * time.Millisecond, Lease: 2 * time.Second, CheckpointEvery: time.Hour,
 		Report: func(zone string, err error) { r.reports.add(fmt.Errorf("%s: %w", zone, err)) },
 	}
 	t.Cleanup(func() {
@@ -211,7 +211,7 @@ func (r *rig) send(e entity, from, to string) {
 func (r *rig) move(e entity, from, to string) {
 	r.Helper()
 	r.send(e, from, to)
-	r.until(to, "an arrival", func(z *cluster.Zone) bool { return z.Owns(e) })
+	r.until(to, "an arrival", func(z *cluster.Zone) bool { return z.IsLocal(e) })
 }
 
 func (r *rig) checkpoint(zone string) {
@@ -228,10 +228,10 @@ func (r *rig) checkpoint(zone string) {
 func (r *rig) coins(zone string, e entity) (coins int) {
 	r.Helper()
 	r.until(zone, "a wallet", func(z *cluster.Zone) bool {
-		if z.Owns(e) {
+		if z.IsLocal(e) {
 			coins = registry.Get[wallet](z.World(), e).Coins
 		}
-		return z.Owns(e)
+		return z.IsLocal(e)
 	})
 	return coins
 }
@@ -246,7 +246,7 @@ func (r *rig) has(zone string, want ...entity) {
 	r.Helper()
 	r.until(zone, fmt.Sprint("just ", want), func(z *cluster.Zone) bool {
 		own := view.Everything(z.World()).Count() - view.Of[cluster.Remote](z.World()).Count()
-		return own == len(want) && !slices.ContainsFunc(want, func(e entity) bool { return !z.Owns(e) })
+		return own == len(want) && !slices.ContainsFunc(want, func(e entity) bool { return !z.IsLocal(e) })
 	})
 }
 

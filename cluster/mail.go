@@ -81,13 +81,13 @@ const guessesInARow = 8
 
 func (m *mail) route(r *journal.Received) {
 	z, e := m.zone, r.Entities[0]
-	if r.IsReturned() || z.Owns(e) {
+	if r.IsReturned() || z.IsLocal(e) {
 		m.deliverHeld(e)
 		m.deliver(r)
 	} else if to := cmp.Or(z.whereabouts.zoneOf(e), m.guess(e)); to != "" && (r.Hops+1)%guessesInARow != 0 && len(m.held[e]) == 0 {
 		z.passOn(r, to)
 	} else if m.heldBytes >= z.worker.config.QueueLimit {
-		z.sendBack(r, fmt.Errorf("%w: %d messages in zone %q wait for their entities to be found", registry.ErrFull, m.heldCount, z.name))
+		z.sendBack(r, full("%d messages in zone %q wait for their entities to be found, which fills Config.QueueLimit", m.heldCount, z.name))
 	} else {
 		if len(m.held[e]) == 0 {
 			m.search.Find(e)
@@ -136,7 +136,7 @@ func (m *mail) release(e registry.Entity) []journal.Received {
 
 // deliverHeld does nothing unless the entity is here.
 func (m *mail) deliverHeld(e registry.Entity) {
-	if len(m.held) == 0 || !m.zone.Owns(e) {
+	if len(m.held) == 0 || !m.zone.IsLocal(e) {
 		return
 	}
 	for _, r := range m.release(e) {
@@ -161,7 +161,7 @@ func (m *mail) follow() {
 	for _, found := range m.search.Results() {
 		switch e := found.Entity; {
 		case len(m.held[e]) == 0, z.handovers.isWaiting[e]: // Its arrival delivers them.
-		case z.Owns(e):
+		case z.IsLocal(e):
 			m.deliverHeld(e)
 		case found.Zone == z.name: // It has gone since.
 			m.search.Find(e)

@@ -71,7 +71,7 @@ func TestMessagesFollowAMovingEntity(t *testing.T) {
 	hero, sent := r.spawn("a", 0)[0], 0
 	for step := range 30 {
 		at, next := zones[step%3], zones[(step+1)%3]
-		r.until(at, "the hero", func(z *cluster.Zone) bool { return z.Owns(hero) })
+		r.until(at, "the hero", func(z *cluster.Zone) bool { return z.IsLocal(hero) })
 		r.in(at, func(z *cluster.Zone, w *registry.World) error {
 			return errors.Join(gifts(w).Send(hero, gift{Coins: 1}), z.Handover(hero, next))
 		})

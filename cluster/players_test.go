@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-gl/mathgl/mgl32"
 	"github.com/google/uuid"
@@ -26,6 +27,7 @@ var playerRules = []replicate.Rule{replicate.Component[spot](), replicate.Compon
 type playground struct {
 	*rig
 	urls         []string
+	grace        time.Duration
 	spawns, gone collected[string]
 }
 
@@ -49,7 +51,7 @@ func (p *playground) serve() *cluster.Worker {
 	p.Cleanup(site.Close)
 	url := "ws://" + site.Listener.Addr().String() + "/play"
 	p.config.Players = &cluster.Players{
-		Rules: playerRules, URL: url,
+		Rules: playerRules, URL: url, Grace: p.grace,
 		Admit: func(r *http.Request) (cluster.Player, error) {
 			name := r.FormValue("name")
 			if name == "" {
@@ -59,12 +61,12 @@ func (p *playground) serve() *cluster.Worker {
 		},
 		Spawn: func(z *cluster.Zone, who cluster.Player) (entity, error) {
 			p.spawns.add(who.Account)
-			err := z.World().CreateWithID(who.Avatar)
-			registry.Add(z.World(), who.Avatar, spot{mgl32.Vec2{50, 50}})
-			registry.Add(z.World(), who.Avatar, wallet{Coins: 9})
-			return who.Avatar, err
+			e := z.World().Create()
+			registry.Add(z.World(), e, spot{mgl32.Vec2{50, 50}})
+			registry.Add(z.World(), e, wallet{Coins: 9, Friend: e})
+			return e, nil
 		},
-		Leave: func(z *cluster.Zone, _ *replicate.Client, who cluster.Player) {
+		Leave: func(z *cluster.Zone, who cluster.Player) {
 			p.gone.add(who.Account + " " + z.Name())
 		},
 	}
@@ -117,7 +119,7 @@ func (c *player) jump(x, y float32) {
 		_ = replicate.SendInput(c.mirror, jump{to})
 		return false
 	})
-	c.until(square.ZoneAt(to), "the avatar", func(z *cluster.Zone) bool { return z.Owns(c.mirror.Avatar()) })
+	c.until(square.ZoneAt(to), "the avatar", func(z *cluster.Zone) bool { return z.IsLocal(c.mirror.Avatar()) })
 }
 
 func TestAClientFollowsItsAvatar(t *testing.T) {
@@ -141,7 +143,7 @@ func TestAClientFollowsItsAvatar(t *testing.T) {
 	}
 	p.check(second.Stop(t.Context()))
 	ada.jump(60, 160)
-	if got := registry.Get[wallet](ada.world, avatarOf("ada")); got == nil || got.Coins != 9 || ada.removals > 0 || p.spawns.len() != 1 || p.gone.len() > 0 {
+	if got := registry.Get[wallet](ada.world, avatarOf("ada")); got == nil || got.Coins != 9 || got.Friend != avatarOf("ada") || ada.removals > 0 || p.spawns.len() != 1 || p.gone.len() > 0 {
 		t.Errorf("the wallet is %v after %d removals; spawned %v, gone %v", got, ada.removals, p.spawns.all(), p.gone.all())
 	}
 	ada.conn.Close()
@@ -167,4 +169,42 @@ func TestOneAccountHasOneAvatar(t *testing.T) {
 	if err := stranger.conn.Err(); !errors.Is(err, ws.ErrRefused) || !strings.Contains(err.Error(), "who is it?") {
 		t.Errorf("the stranger got %v", err)
 	}
+}
+
+func TestAPlayerWhoQuitsDuringACrossingLeaves(t *testing.T) {
+	t.Parallel()
+	p := newPlayground(t)
+	p.grace = 500 * time.Millisecond
+	p.serve()
+	p.dial(0, "ada").jump(60, 60)
+	p.place("0-0", avatarOf("ada"), 150, 50) // Her client no longer ticks, so it does not follow.
+	p.wait("her to leave", func() bool { return p.gone.len() > 0 })
+	p.dial(0, "bob").jump(60, 60)
+	p.checkpoint("0-0")
+	p.checkpoint("1-0")
+	p.crash()
+	p.serve()
+	p.wait("him to leave", func() bool { return p.gone.len() > 1 })
+	if got := p.gone.all(); !slices.Equal(got, []string{"ada 1-0", "bob 0-0"}) {
+		t.Errorf("these have left: %v", got)
+	}
+}
+
+func TestADeadAvatarStaysDead(t *testing.T) {
+	t.Parallel()
+	p := newPlayground(t)
+	p.serve()
+	first := p.dial(0, "ada")
+	first.jump(150, 150)
+	p.checkpoint("1-1")
+	p.in("1-1", func(_ *cluster.Zone, w *registry.World) error { w.Destroy(avatarOf("ada")); return nil })
+	first.conn.Close()
+	p.dial(0, "ada").jump(60, 60)
+	p.checkpoint("0-0")
+	if p.gone.len() > 0 {
+		t.Errorf("these have left: %v", p.gone.all())
+	}
+	p.restart()
+	p.has("0-0", avatarOf("ada"))
+	p.has("1-1")
 }

@@ -85,7 +85,7 @@ func (r *roll) answer() {
 func (r *roll) reply(q finder.Question) {
 	z, a := r.zone, finder.Answer{Zone: r.zone.name}
 	for _, e := range q.Entities {
-		if z.Owns(e) || z.handovers.isWaiting[e] {
+		if z.IsLocal(e) || z.handovers.isWaiting[e] {
 			a.Here = append(a.Here, e)
 		} else if q.RollCall && z.whereabouts.isMoving(e) {
 			a.Moving = append(a.Moving, e)

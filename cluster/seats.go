@@ -1,56 +1,78 @@
 package cluster
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/replicate"
 	"github.com/muster/muster/replicate/ws"
+	"github.com/muster/muster/save"
+	"github.com/muster/muster/view"
 )
 
 // seats is a zone's connections to players. Its methods do nothing if there are no Players.
 type seats struct {
 	zone    *Zone
+	avatars *registry.Component[avatar]
 	server  *replicate.Server
 	handler *ws.Handler[ticket]
 	closing bool
 	lastErr string
+
+	unattended map[registry.Entity]time.Time // These have been awaiting their clients since then.
+	looked     time.Time
+}
+
+// An avatar is the component of a player's entity. It is saved, so it tells the next zone or the
+// next worker whom to wait for.
+type avatar struct {
+	Player  Player // Its Avatar is not the entity's own id in a clone.
+	Playing bool   // Leave is yet to be called.
 }
 
 func (s *seats) bind() (err error) {
-	p := s.zone.worker.config.Players
+	z, p := s.zone, s.zone.worker.config.Players
 	if p == nil {
 		return nil
 	}
-	if s.server, err = replicate.NewServer(s.zone.world, p.Rules...); err == nil {
+	// It may be made again in its Home, so a crash must not bring it back here.
+	s.avatars.OnRemove(func(e registry.Entity, _ *avatar) {
+		if !z.Moving() {
+			z.handovers.watch(e)
+		}
+	})
+	if s.server, err = replicate.NewServer(z.world, p.Rules...); err == nil {
 		s.handler = ws.NewHandler(s.server, ws.Config[ticket]{Admit: ticketOf, Join: s.join, Leave: s.leave, Origins: p.Origins})
 	}
 	return err
 }
 
-func (s *seats) join(c *replicate.Client, t ticket) (err error) {
+func (s *seats) join(c *replicate.Client, t ticket) error {
 	z, p := s.zone, s.zone.worker.config.Players
-	if !z.Owns(t.Avatar) {
+	if !z.IsLocal(t.Avatar) {
 		// Another connection may have made it since the search, and it may have left since.
 		if !t.isNew || z.remote.Has(t.Avatar) || z.handovers.isWaiting[t.Avatar] || z.whereabouts.isMoving(t.Avatar) {
 			return errLater
 		}
-		if t.Avatar, err = p.Spawn(z, t.Player); err != nil {
-			return err
-		} else if err := z.checkOwn(t.Avatar); err != nil {
-			z.report(fmt.Errorf("Players.Spawn made no avatar: %w", err))
+		if err := s.spawn(t.Player); err != nil {
 			return err
 		}
 	}
 	if z.handovers.isOrdered(t.Avatar) {
 		return errLater
 	}
+	s.avatars.Set(t.Avatar, avatar{t.Player, true})
 	if c.SetAvatar(t.Avatar); p.Join != nil {
 		if err := p.Join(z, c, t.Player); err != nil {
 			return err
 		}
 	}
+	delete(s.unattended, t.Avatar)
 	for other := range s.server.Clients() {
 		if other != c && other.Avatar() == t.Avatar {
 			s.handler.Kick(other, "the player has connected again")
@@ -59,9 +81,35 @@ func (s *seats) join(c *replicate.Client, t ticket) (err error) {
 	return nil
 }
 
+func (s *seats) spawn(p Player) error {
+	z := s.zone
+	e, err := z.worker.config.Players.Spawn(z, p)
+	if err != nil {
+		return err
+	}
+	if err = z.checkOwn(e); err == nil && e != p.Avatar {
+		err = s.rename(e, p.Avatar)
+	}
+	if err != nil {
+		z.report(fmt.Errorf("Players.Spawn has made no avatar that can be used: %w", err))
+	}
+	return err
+}
+
+// rename leaves nothing behind if it fails.
+func (s *seats) rename(e, id registry.Entity) error {
+	z := s.zone
+	owned := slices.DeleteFunc(slices.Collect(save.Owned(z.world, e)), z.remote.Has)
+	var data bytes.Buffer
+	err := save.WriteEntities(&data, z.world, slices.Values(owned))
+	if z.handovers.remove(owned, true); err != nil {
+		return err
+	}
+	return z.handovers.move(func() error { return save.ReadWith(&data, z.world, save.WithID(e, id)) })
+}
+
 func (s *seats) leave(c *replicate.Client, t ticket, err error) {
-	z, leave := s.zone, s.zone.worker.config.Players.Leave
-	if leave == nil || s.closing || errors.Is(err, ws.ErrMoved) || z.remote.Has(c.Avatar()) {
+	if s.closing || errors.Is(err, ws.ErrMoved) {
 		return
 	}
 	for other := range s.server.Clients() {
@@ -69,13 +117,51 @@ func (s *seats) leave(c *replicate.Client, t ticket, err error) {
 			return
 		}
 	}
-	t.Avatar = c.Avatar()
-	leave(z, c, t.Player)
+	s.dismiss(t.Avatar)
+}
+
+// dismiss tells the game that an avatar's player has gone.
+func (s *seats) dismiss(e registry.Entity) {
+	z, a := s.zone, s.avatars.Get(e)
+	if a == nil || !a.Playing || !z.IsLocal(e) {
+		return
+	}
+	a.Playing = false
+	if leave, p := z.worker.config.Players.Leave, a.Player; leave != nil {
+		z.call(func() { leave(z, p) })
+	}
+}
+
+// dismissUnattended finds the players who have gone during a crossing or a takeover.
+func (s *seats) dismissUnattended() {
+	grace, now := cmp.Or(s.zone.worker.config.Players.Grace, 15*time.Second), time.Now()
+	if now.Sub(s.looked) < grace/8 {
+		return
+	}
+	unattended := map[registry.Entity]time.Time{}
+	for e, a := range view.Of[avatar](s.zone.world, view.IncludeDisabled()).All() {
+		if a.Playing && a.Player.Avatar == e {
+			unattended[e] = cmp.Or(s.unattended[e], now)
+		}
+	}
+	for c := range s.server.Clients() {
+		delete(unattended, c.Avatar())
+	}
+	if now.Sub(s.looked) > grace/2 { // The zone has stood still, so no client could come.
+		clear(unattended)
+	}
+	s.unattended, s.looked = unattended, now
+	for e, since := range unattended {
+		if now.Sub(since) >= grace {
+			s.dismiss(e)
+		}
+	}
 }
 
 func (s *seats) receive() {
 	if s.handler != nil {
 		s.handler.Receive()
+		s.dismissUnattended()
 	}
 }
 

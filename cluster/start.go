@@ -66,7 +66,13 @@ func (z *Zone) setUp() (err error) {
 		return errors.New("it returned no Scheduler")
 	}
 	w := z.scheduler.World()
-	if z.remote, err = registry.Register[Remote](w, remoteName(w)); err != nil {
+	if z.remote, err = register[Remote](w, "Remote"); err != nil {
+		return err
+	}
+	if z.pinned, err = register[Pinned](w, "Pinned"); err != nil {
+		return err
+	}
+	if z.seats.avatars, err = register[avatar](w, "Avatar"); err != nil {
 		return err
 	}
 	if err := registry.RegisterResource[journal.Ledger](w, journal.LedgerName); err != nil {
@@ -78,12 +84,14 @@ func (z *Zone) setUp() (err error) {
 	return errors.Join(z.mail.err, save.Check(w), z.borders.bind(), z.seats.bind())
 }
 
-// remoteName leaves the name alone if the game has given it one.
-func remoteName(w *registry.World) string {
-	if name := w.TypeName(registry.Type[Remote](w).ID()); name != "" {
-		return name
+// register names a component of this package. If the game has named it, as for a prefab, the
+// package's name is an alias.
+func register[T any](w *registry.World, name string) (*registry.Component[T], error) {
+	name = "muster.cluster." + name
+	if given := w.TypeName(registry.Type[T](w).ID()); given != "" {
+		return registry.Register[T](w, given, registry.Alias(name))
 	}
-	return "muster.cluster.Remote"
+	return registry.Register[T](w, name)
 }
 
 // populate comes before the first checkpoint, so nothing that it does may be committed.

@@ -32,7 +32,8 @@ func TestATakeoverKeepsHandoversAndLosesTheRest(t *testing.T) {
 	r.move(dropper[0], "b", "a")
 	r.in("a", func(z *cluster.Zone, w *registry.World) error {
 		registry.RelationOf[heldBy](w).Unlink(dropper[1], dropper[0])
-		return z.Destroy(destroyed[0])
+		defer w.Destroy(destroyed[0]) // A system gets there first.
+		return z.DestroyForGood(destroyed[0])
 	})
 	r.move(dropper[0], "a", "b")
 	newborn := r.spawn("a", 1)
@@ -77,7 +78,7 @@ func TestWhatNoLongerFitsAfterATakeoverGoesBack(t *testing.T) {
 	r.checkpoint("b")
 	r.in("b", func(_ *cluster.Zone, w *registry.World) error { w.Destroy(monster[0]); return nil })
 	r.move(hero[0], "a", "b")
-	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.Destroy(hero[1]) })
+	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.DestroyForGood(hero[1]) })
 	r.give("a", hero[0], gift{Coins: 5, Thank: payer})
 	r.wait("the thanks", func() bool { return r.coins("a", payer) == 1 })
 	for range 2 {
@@ -112,7 +113,7 @@ func TestATakeoverAnnouncesArrivalsAgainAndSendsNothingTwice(t *testing.T) {
 	r.move(leaves[0], "a", "b")
 	r.in("b", func(z *cluster.Zone, w *registry.World) error {
 		registry.RelationOf[heldBy](w).Unlink(leaves[1], leaves[0])
-		return errors.Join(z.Destroy(stays[1]), z.Destroy(leaves[0]))
+		return errors.Join(z.DestroyForGood(stays[1]), z.DestroyForGood(leaves[0]))
 	})
 	r.restart()
 	r.has("b", stays[0], leaves[1])

@@ -17,6 +17,7 @@ type whereabouts struct {
 	// The Items up to settled were delivered at least a window ago. Until inherited is among
 	// them, an earlier holder of the zone may have sent an entity that is still on its way.
 	window             time.Duration
+	delivered          uint64
 	settled, inherited uint64
 	hasSettled         bool
 	marks              []deliveryMark
@@ -48,7 +49,11 @@ func (w *whereabouts) get(e registry.Entity) sighting {
 func (w *whereabouts) zoneOf(e registry.Entity) string { return w.get(e).zone }
 
 // isMoving reports whether an entity has left too lately for its next zone to be sure to have it.
-func (w *whereabouts) isMoving(e registry.Entity) bool { return w.get(e).number > w.settled }
+// One that has been destroyed counts until that is committed.
+func (w *whereabouts) isMoving(e registry.Entity) bool {
+	s := w.get(e)
+	return s.number > w.delivered || s.zone != "" && s.number > w.settled
+}
 
 // isComplete reports whether isMoving covers all that has left the zone.
 func (w *whereabouts) isComplete() bool { return w.hasSettled && w.settled >= w.inherited }
@@ -71,7 +76,7 @@ func (w *whereabouts) forget(e registry.Entity) {
 
 // advance is told in each frame how far the zone's Items have been delivered.
 func (w *whereabouts) advance(delivered uint64, now time.Time) {
-	w.marks = append(w.marks, deliveryMark{delivered, now})
+	w.delivered, w.marks = delivered, append(w.marks, deliveryMark{delivered, now})
 	for now.Sub(w.marks[0].at) >= w.window {
 		w.settled, w.hasSettled, w.marks = w.marks[0].number, true, w.marks[1:]
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/muster/muster/cluster/internal/finder"
 	"github.com/muster/muster/cluster/internal/journal"
 	"github.com/muster/muster/cluster/internal/lease"
+	"github.com/muster/muster/registry"
 )
 
 // A Worker hosts its share of a cluster's zones. Its methods are for any goroutine.
@@ -178,7 +180,7 @@ func (w *Worker) Zones() (names []string) {
 }
 
 // Do calls f on a zone's goroutine, in its next frame and before its systems, and returns f's
-// error. It fails with [ErrNoZone] unless the zone is running here. If ctx ends before f has
+// error. It fails with [ErrNotHere] unless the zone is running here. If ctx ends before f has
 // begun, f is not called. Never call Do from a zone's own code.
 func (w *Worker) Do(ctx context.Context, zone string, f func(*Zone) error) error {
 	if z := w.running.get(zone); z != nil {
@@ -191,7 +193,27 @@ func (w *Worker) Do(ctx context.Context, zone string, f func(*Zone) error) error
 		case <-z.ended:
 		}
 	}
-	return failed("Do", fmt.Errorf("%w: %.80q is not running on this worker", ErrNoZone, zone))
+	return failed("Do", cmp.Or(w.config.checkZone(zone), fmt.Errorf("%w: %q", ErrNotHere, zone)))
+}
+
+// Find asks the zones for an entity, and returns the one that had it a moment ago. It fails with
+// [ErrNoEntity] once all have said that they lack it, so it waits while one is down.
+func (w *Worker) Find(ctx context.Context, e registry.Entity) (zone string, _ error) {
+	search := w.finder.Client()
+	search.Find(e)
+	defer search.Cancel(e)
+	search.Flush()
+	select {
+	case <-search.Ready:
+		if zone = search.Results()[0].Zone; zone == "" {
+			return "", failed("Find", fmt.Errorf("%v: %w", e, ErrNoEntity))
+		}
+		return zone, nil
+	case <-ctx.Done():
+		return "", failed("Find", context.Cause(ctx))
+	case <-w.hosted:
+		return "", failed("Find", errStopped)
+	}
 }
 
 // ServeHTTP serves the clients that [Config.Players] describes. Without that, it answers 404.

@@ -64,7 +64,7 @@ func TestWorkersComeAndGoWithNothingLost(t *testing.T) {
 	next(0, 2, 3)
 	r.check(r.workers[1].Stop(t.Context()))
 	next(0, 0, 5)
-	wantError(t, r.workers[0].Do(t.Context(), "a", nil), cluster.ErrNoZone)
+	wantError(t, r.workers[0].Do(t.Context(), "a", nil), cluster.ErrNotHere)
 }
 
 func TestAZoneThatCannotBeSavedStaysAndStopSaysSo(t *testing.T) {
@@ -246,7 +246,7 @@ func TestWithTheBrokerAway(t *testing.T) {
 			if z.Name() != "a" || !sending.Load() {
 				return nil
 			}
-			told.Store(told.Load() || errors.Is(z.Err(), cluster.ErrOffline))
+			told.Store(told.Load() || z.Offline())
 			queued.Store(max(queued.Load(), int64(z.Stats().QueuedBytes)))
 			if e := f.World.Create(); errors.Is(z.Handover(e, "b"), registry.ErrFull) {
 				kept.add(e)

@@ -17,8 +17,8 @@ import (
 // A Zone is one World of a cluster, from when a worker takes it until it moves on.
 //
 // Use it from the zone's own goroutine: in Setup, in systems and hooks, in the functions given to
-// it, or through [Worker.Do]. Systems that run side by side may call Handover, Destroy, Owns, Err
-// and [Message.Send].
+// it, or through [Worker.Do]. Systems that run side by side may call Handover, DestroyForGood,
+// IsLocal, Offline and [Message.Send].
 type Zone struct {
 	name    string
 	worker  *Worker
@@ -27,6 +27,7 @@ type Zone struct {
 	scheduler *system.Scheduler
 	world     *registry.World
 	remote    *registry.Component[Remote]
+	pinned    *registry.Component[Pinned]
 	log       *journal.Log
 	outbox    *journal.Outbox
 
@@ -75,8 +76,8 @@ func (z *Zone) World() *registry.World {
 	return z.world
 }
 
-// Owns reports whether e is alive here, and not a mirror of another zone's.
-func (z *Zone) Owns(e registry.Entity) bool { return z.checkOwn(e) == nil }
+// IsLocal reports whether e is alive here, and not a mirror of another zone's.
+func (z *Zone) IsLocal(e registry.Entity) bool { return z.checkOwn(e) == nil }
 
 func (z *Zone) checkOwn(e registry.Entity) error {
 	switch {
@@ -90,9 +91,9 @@ func (z *Zone) checkOwn(e registry.Entity) error {
 	return nil
 }
 
-// Err returns an error that wraps [ErrOffline] while the worker cannot renew its leases, and else
-// nil. The zone runs on for up to a lease time, and then waits.
-func (z *Zone) Err() error { return z.worker.leases.Err() }
+// Offline reports whether the worker is failing to renew its leases. The zone runs on for up to a
+// lease time, and then waits. Config.Report is told why.
+func (z *Zone) Offline() bool { return z.worker.leases.Offline() }
 
 // OnStop has f called when the zone has left this worker for any reason, also if it has failed to
 // start. It is the place to release what Setup has opened. Changes to the World are not kept.
@@ -147,7 +148,7 @@ func (z *Zone) checkQueue() error {
 		return errInSetup
 	}
 	if queued, limit := z.outbox.Progress().Queued, z.worker.config.QueueLimit; queued >= limit {
-		return fmt.Errorf("%w: %d bytes wait for the broker, and Config.QueueLimit is %d", registry.ErrFull, queued, limit)
+		return full("%d bytes wait for the broker, and Config.QueueLimit is %d", queued, limit)
 	}
 	return nil
 }

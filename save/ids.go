@@ -1,6 +1,7 @@
 package save
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/muster/muster/internal/core"
@@ -9,26 +10,44 @@ import (
 )
 
 // chooseIDs gives fresh ids to all the saved entities, or to those that the options ask for.
-func (l *loader) chooseIDs(op string, all bool) {
-	if !all && (!l.freshIfTaken || l.replace) {
-		return
+func (l *loader) chooseIDs(op string, all bool) error {
+	ifTaken := l.freshIfTaken && !l.replace
+	if !all && !ifTaken && l.newIDs == nil {
+		return nil
 	}
 	saved := l.file.AllIDs()
 	changing := saved
 	if !all {
-		changing = slices.DeleteFunc(slices.Clone(saved), func(id core.ID) bool { return l.w.Slot(id) == 0 })
+		changing = slices.DeleteFunc(slices.Clone(saved), func(id core.ID) bool { return !ifTaken || l.w.Slot(id) == 0 })
 	}
 	fresh := l.w.FreshIDs(op, l.file.Checksum, len(changing))
 	l.renamed = make(map[registry.Entity]registry.Entity, len(changing))
 	for i, id := range changing {
 		l.renamed[registry.Entity(id)] = registry.Entity(fresh.At(i))
 	}
-	if l.ids = []entity.Run{fresh}; len(changing) < len(saved) {
+	if l.newIDs != nil {
+		if err := l.rename(saved, l.newIDs[0], l.newIDs[1]); err != nil {
+			return err
+		}
+	}
+	if l.ids = []entity.Run{fresh}; len(changing) < len(saved) || l.newIDs != nil {
 		l.ids = nil
 		for _, id := range saved {
 			l.ids = entity.AppendToRuns(l.ids, l.follow(id))
 		}
 	}
+	return nil
+}
+
+func (l *loader) rename(saved []core.ID, from, to registry.Entity) error {
+	switch {
+	case to.IsZero() || !slices.Contains(saved, core.ID(from)):
+		return fmt.Errorf("WithID: the save must have %v, and the new id must not be zero: %w", from, registry.ErrDead)
+	case slices.ContainsFunc(saved, func(id core.ID) bool { return id != core.ID(from) && l.follow(id) == core.ID(to) }):
+		return fmt.Errorf("WithID: in the save, entity %v %w", to, registry.ErrExists)
+	}
+	l.renamed[from] = to
+	return nil
 }
 
 // follow returns the entity that a saved reference stands for.

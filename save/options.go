@@ -18,6 +18,7 @@ type options struct {
 	freshIfTaken bool
 	keepAll      bool
 	kept         archetype.Mask
+	newIDs       *[2]registry.Entity // This has a saved id, and the one that it is to have.
 	result       *Copy
 	logger       *slog.Logger
 }
@@ -55,6 +56,12 @@ func (o *options) keeps(t *core.Type) bool {
 // FreshIfTaken gives a fresh id, as [ReadCopy] would, to each saved entity whose
 // own is alive in the World. The others keep theirs.
 func FreshIfTaken() Option { return func(o *options) { o.freshIfTaken = true } }
+
+// WithID gives one saved entity another id, which references in the save follow. The load fails
+// with [registry.ErrDead] if the save lacks the entity or the id is zero, and with [registry.ErrExists] if the id is taken.
+func WithID(saved, id registry.Entity) Option {
+	return func(o *options) { o.newIDs = &[2]registry.Entity{saved, id} }
+}
 
 // WithResult has a load that succeeds describe in c the entities that it brought,
 // before their hooks run.

@@ -52,7 +52,9 @@ func read(op string, in io.Reader, w *registry.World, fresh bool, opts []Option)
 	for _, opt := range opts {
 		opt(&l.options)
 	}
-	l.chooseIDs("save."+op, fresh)
+	if err := l.chooseIDs("save."+op, fresh); err != nil {
+		return Copy{}, failed(op, err)
+	}
 	if err := l.prepare(); err != nil {
 		return Copy{}, failed(op, err)
 	}

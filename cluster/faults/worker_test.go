@@ -60,7 +60,7 @@ func runWorker(c workerConfig) error {
 		host, err = cluster.Start(context.Background(), cluster.Config{
 			Name: c.Name, URL: c.URL, Options: []nats.Option{nats.IgnoreDiscoveredServers()},
 			Zones: zones, Setup: w.setUp, Populate: populate, Report: w.report,
-			Tick: tick, Lease: c.Lease, Checkpoint: c.Checkpoint,
+			Tick: tick, Lease: c.Lease, CheckpointEvery: c.Checkpoint,
 		})
 		return err
 	})

@@ -56,7 +56,7 @@ func runWorker(o options, in io.Reader, out io.Writer) error {
 		Name: "zones", URL: o.join, Options: []nats.Option{nats.ConnectHandler(w.conn.Store)},
 		Zones: grid.Zones(), Setup: w.setUp,
 		Populate: func(z *cluster.Zone) error { return populate(z, o.wanderers, o.seed) },
-		Tick:     tick, Lease: o.lease, Checkpoint: o.checkpoint,
+		Tick:     tick, Lease: o.lease, CheckpointEvery: o.checkpoint,
 		Report: func(zone string, err error) { log.Printf("zone %q: %v", zone, err) },
 	})
 	if err != nil {
@@ -129,7 +129,7 @@ func (w *worker) add(z *cluster.Zone, census bool) {
 	s := zoneStatus{Name: z.Name(), Stats: z.Stats(), Wanderers: view.Of[velocity](world).Count(), Mirrors: view.Of[cluster.Remote](world).Count()}
 	if census {
 		for e := range view.Everything(world).Entities() {
-			if z.Owns(e) {
+			if z.IsLocal(e) {
 				s.IDs = append(s.IDs, e)
 			}
 		}

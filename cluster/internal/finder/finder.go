@@ -154,7 +154,7 @@ func (f *Finder) Run(ctx context.Context) {
 const (
 	perQuestion   = 2048 // This many entities take 32 KiB.
 	quickTries    = 3    // These come a tick apart, for an entity that is between two zones.
-	longestPause  = 2 * time.Second
+	longestPause  = time.Second
 	roundLife     = 30 * time.Second
 	complainAfter = 4 // This many Windows are longer than a takeover.
 )

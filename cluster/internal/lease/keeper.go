@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -20,16 +21,16 @@ type Keeper struct {
 	// Changed gets a signal when there may be something to do.
 	Changed chan struct{}
 
-	kv     jetstream.KeyValue
-	lease  time.Duration
-	report func(error)
-	renew  chan struct{}
+	kv      jetstream.KeyValue
+	lease   time.Duration
+	report  func(error)
+	renew   chan struct{}
+	offline atomic.Bool
 
 	mu      sync.Mutex
 	self    Member
 	session *Session
 	table   *table
-	err     error
 	// The worker has seen its own key change with no gap from steady until echoed. Only
 	// such time counts against the others, or all would revoke all after an outage.
 	steady, echoed time.Time
@@ -87,12 +88,8 @@ func (k *Keeper) Session() *Session {
 	return k.session
 }
 
-// Err returns why the last renewal failed, or nil.
-func (k *Keeper) Err() error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.err
-}
+// Offline reports whether the last renewal has failed.
+func (k *Keeper) Offline() bool { return k.offline.Load() }
 
 // Announce changes what the worker says of itself.
 func (k *Keeper) Announce(leaving bool, declines, pinned []string) {
@@ -125,7 +122,7 @@ func (k *Keeper) renewAlways(ctx context.Context) {
 
 func (k *Keeper) renewOnce(ctx context.Context) error {
 	k.mu.Lock()
-	s, self, before := k.session, k.self, k.err
+	s, self := k.session, k.self
 	k.mu.Unlock()
 	value, err := json.Marshal(self)
 	if err == nil {
@@ -133,15 +130,12 @@ func (k *Keeper) renewOnce(ctx context.Context) error {
 		defer cancel()
 		err = s.renew(limited, k.kv, value, k.lease)
 	}
-	offline := error(nil)
-	if err != nil && !s.Ended() && ctx.Err() == nil {
-		if offline = fmt.Errorf("%w: renewing the leases: %w", broker.ErrOffline, err); before == nil {
-			k.report(offline)
-		}
+	if offline := err != nil && !s.Ended() && ctx.Err() == nil; !k.offline.Swap(offline) && offline {
+		k.report(fmt.Errorf("%w: renewing the leases: %w", broker.ErrOffline, err))
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.err = offline; s.Ended() {
+	if s.Ended() {
 		k.session = newSession()
 		broker.Wake(k.Changed)
 	}
