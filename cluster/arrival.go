@@ -20,7 +20,7 @@ func (h *handovers) arrive(r *journal.Received) {
 	case err == nil:
 	case isDamage(err) && !errors.Is(err, errChecked):
 		z.setAside(r, err)
-	case r.IsReturned() || z.checkSize(&r.Item) != nil:
+	case r.IsReturned() || slices.Contains(z.worker.config.Retired, r.Origin) || z.checkSize(&r.Item) != nil:
 		h.wait(r)
 		z.report(fmt.Errorf("%w: %v has come from zone %q, and waits until it can be loaded: %w", ErrRefused, r.Entities[0], r.From, err))
 	default:
@@ -39,27 +39,47 @@ func arrivalOf(r *journal.Received) Arrival {
 // admit loads a handover, and then tells the game.
 func (h *handovers) admit(r *journal.Received) error {
 	z := h.zone
-	if err := h.load(r); err != nil {
-		return err
-	}
-	for i := 0; i < len(h.checks) && !r.IsReturned() && !r.Rootless; i++ {
-		if err := guard(func() error { return h.checks[i](arrivalOf(r)) }); err != nil {
-			h.remove(r.Entities, true)
+	err := z.mail.answering(r, func() error {
+		if err := h.load(r); err != nil {
+			return err
+		}
+		if err := h.check(r); err != nil {
+			h.remove(h.withOwned(r.Entities), true)
 			return fmt.Errorf("%w: %w", errChecked, err)
 		}
-	}
-	for _, e := range r.Entities {
-		delete(h.isWaiting, e)
-		z.whereabouts.forget(e)
-	}
-	if !r.Rootless {
-		z.report(z.mail.answering(r, func() error { h.announce(r); return nil }))
+		for _, e := range r.Entities {
+			delete(h.isWaiting, e)
+			z.whereabouts.forget(e)
+		}
+		if !r.Rootless {
+			h.announce(r)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for _, e := range r.Entities {
 		z.mail.deliverHeld(e)
 	}
 	fault.At(fault.Arrived)
 	return nil
+}
+
+// check asks the game about an entity that would have another zone to go back to.
+func (h *handovers) check(r *journal.Received) (err error) {
+	if r.IsReturned() || r.Rootless || r.Origin == h.zone.name {
+		return nil
+	}
+	for i := 0; i < len(h.checks) && err == nil; i++ {
+		err = guard(func() error { return h.checks[i](arrivalOf(r)) })
+	}
+	return err
+}
+
+// withOwned adds to a handover's entities those that hooks have made for its root.
+func (h *handovers) withOwned(entities []registry.Entity) []registry.Entity {
+	return slices.AppendSeq(slices.Clone(entities), save.Owned(h.zone.world, entities[0]))
 }
 
 func (h *handovers) announce(r *journal.Received) {
@@ -80,7 +100,11 @@ func (h *handovers) load(r *journal.Received) error {
 	}
 	h.remove(z.borders.inTheWayOf(r.Entities), true)
 	var loaded save.Copy
-	err := h.move(func() error { return save.ReadWith(bytes.NewReader(r.Data), z.world, save.WithResult(&loaded)) })
+	options := []save.Option{save.WithResult(&loaded)}
+	if !r.SavedRoot.IsZero() {
+		options = append(options, save.WithID(r.SavedRoot, r.Entities[0]))
+	}
+	err := h.move(func() error { return save.ReadWith(bytes.NewReader(r.Data), z.world, options...) })
 	if errors.Is(err, errPanic) && loaded.Entities != nil { // It was in a hook, and they are here.
 		z.report(err)
 		return nil

@@ -151,6 +151,8 @@ func ExamplePlayers() {
 			}
 			if err != nil {
 				log.Print(err) // The avatar stays in the world.
+			} else {
+				z.World().DestroyDeep(p.Avatar) // No system can now make it differ from the file.
 			}
 		},
 	}

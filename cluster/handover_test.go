@@ -251,3 +251,33 @@ func TestTheGameCanTurnAnArrivalAway(t *testing.T) {
 		t.Errorf("Find gave %q, %v", zone, err)
 	}
 }
+
+func TestARefusalTakesWhatHooksHaveMade(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
+		if w := s.World(); z.Name() == "b" {
+			registry.Type[wallet](w).OnAdd(func(e entity, _ *wallet) { _ = w.SetParent(w.Create(), e) })
+			z.CheckArrivals(func(cluster.Arrival) error { return errors.New("no") })
+		}
+		return nil
+	}
+	r.start()
+	hero := r.spawn("a", 0)[0]
+	r.send(hero, "a", "b")
+	_ = r.reported(cluster.ErrRefused)
+	r.has("b")
+}
+
+func TestWhatAHookDestroysGoesBeforeItsOwnerLeaves(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	r.start()
+	hero, key := r.spawn("a", 1), r.spawn("a", 0)[0]
+	r.in("a", func(z *cluster.Zone, w *registry.World) error {
+		w.OnDispose(key, func(entity) { _ = z.DestroyForGood(hero[1]) })
+		return errors.Join(z.DestroyForGood(key), z.Handover(hero[0], "b"))
+	})
+	r.has("b", hero[0])
+	r.has("a")
+}

@@ -26,8 +26,8 @@ type Players struct {
 	// connection, and so at each crossing, with the query that the client first dialled. An
 	// error refuses the client, as in ws.Config.
 	Admit func(*http.Request) (Player, error)
-	// Spawn makes an avatar in the player's Home, once every zone has said that it has none. If
-	// its id is not Player.Avatar, as when it is from a prefab, it is given that id as if by a handover.
+	// Spawn makes an avatar in the player's Home, once every zone has said that it has none. The
+	// zone then hands it to itself, so that no crash loses it, and it arrives with the id Player.Avatar.
 	Spawn func(*Zone, Player) (registry.Entity, error)
 	// Join, unless it is nil, is called whenever a client enters a zone, with its avatar set.
 	// It is the place for Client.Own and Client.SetBudget, but not for SetAvatar. An error refuses the client.

@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -16,6 +17,7 @@ import (
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/replicate"
 	"github.com/muster/muster/replicate/ws"
+	"github.com/muster/muster/save"
 	"github.com/muster/muster/system"
 )
 
@@ -122,6 +124,15 @@ func (c *player) jump(x, y float32) {
 	c.until(square.ZoneAt(to), "the avatar", func(z *cluster.Zone) bool { return z.IsLocal(c.mirror.Avatar()) })
 }
 
+// push moves an avatar to another zone. It does so again and again, since its client's last inputs may put it back.
+func (p *playground) push(name, from string, to mgl32.Vec2) {
+	p.Helper()
+	p.until(from, "a departure", func(z *cluster.Zone) bool {
+		return !z.IsLocal(avatarOf(name)) || !registry.Set(z.World(), avatarOf(name), spot{to})
+	})
+	p.coins(square.ZoneAt(to), avatarOf(name))
+}
+
 func TestAClientFollowsItsAvatar(t *testing.T) {
 	t.Parallel()
 	p := newPlayground(t)
@@ -177,15 +188,17 @@ func TestAPlayerWhoQuitsDuringACrossingLeaves(t *testing.T) {
 	p.grace = 500 * time.Millisecond
 	p.serve()
 	p.dial(0, "ada").jump(60, 60)
-	p.place("0-0", avatarOf("ada"), 150, 50) // Her client no longer ticks, so it does not follow.
-	p.wait("her to leave", func() bool { return p.gone.len() > 0 })
+	p.push("ada", "0-0", mgl32.Vec2{150, 50}) // Her client no longer ticks, so it does not follow.
+	p.wait("her to leave", func() bool { return slices.Contains(p.gone.all(), "ada 1-0") })
 	p.dial(0, "bob").jump(60, 60)
 	p.checkpoint("0-0")
 	p.checkpoint("1-0")
 	p.crash()
+	before := p.gone.len()
 	p.serve()
-	p.wait("him to leave", func() bool { return p.gone.len() > 1 })
-	if got := p.gone.all(); !slices.Equal(got, []string{"ada 1-0", "bob 0-0"}) {
+	p.wait("him to leave", func() bool { return p.gone.len() > before })
+	time.Sleep(p.grace)
+	if got := p.gone.all()[before:]; !slices.Equal(got, []string{"bob 0-0"}) {
 		t.Errorf("these have left: %v", got)
 	}
 }
@@ -207,4 +220,78 @@ func TestADeadAvatarStaysDead(t *testing.T) {
 	p.restart()
 	p.has("0-0", avatarOf("ada"))
 	p.has("1-1")
+}
+
+func TestAnAvatarFromAFileIsLoadedOnce(t *testing.T) {
+	t.Parallel()
+	p := newPlayground(t)
+	w := registry.NewWorld()
+	p.check(errors.Join(registry.Define[spot](w, "Spot"), registry.Define[wallet](w, "Wallet"), registry.DefineRelation[heldBy](w, "HeldBy", registry.Cascade())))
+	ada, sword := avatarOf("ada"), w.Create()
+	p.check(w.CreateWithID(ada))
+	registry.Add(w, ada, spot{})
+	p.check(registry.RelationOf[heldBy](w).Link(sword, ada, heldBy{}))
+	var file bytes.Buffer
+	p.check(save.WriteEntities(&file, w, save.Owned(w, ada)))
+	serve := func() {
+		p.serve()
+		p.config.Players.Spawn = func(z *cluster.Zone, who cluster.Player) (entity, error) {
+			return who.Avatar, save.Read(bytes.NewReader(file.Bytes()), z.World())
+		}
+	}
+	serve()
+	c := p.dial(0, "ada")
+	c.jump(60, 60)
+	c.conn.Close()
+	bob := p.spawn("0-0", 0)[0]
+	p.in("0-0", func(_ *cluster.Zone, w *registry.World) error {
+		registry.RelationOf[heldBy](w).Unlink(sword, ada)
+		return registry.RelationOf[heldBy](w).Link(sword, bob, heldBy{})
+	})
+	p.move(bob, "0-0", "1-1")
+	p.crash()
+	serve()
+	p.dial(1, "ada").jump(60, 60)
+	p.has("0-0", ada)
+	p.has("1-1", bob, sword)
+}
+
+func TestAnAvatarThatAHookKillsStaysDead(t *testing.T) {
+	t.Parallel()
+	p := newPlayground(t)
+	p.serve()
+	first := p.dial(0, "ada")
+	first.jump(150, 150)
+	p.checkpoint("1-1")
+	ship := p.spawn("1-1", 0)[0]
+	p.in("1-1", func(z *cluster.Zone, w *registry.World) error {
+		w.OnDispose(ship, func(entity) { w.Destroy(avatarOf("ada")) })
+		return z.Handover(ship, "0-1")
+	})
+	p.has("1-1")
+	first.conn.Close()
+	p.dial(0, "ada").jump(60, 60)
+	p.checkpoint("0-0")
+	p.restart()
+	p.has("0-0", avatarOf("ada"))
+	p.has("1-1")
+}
+
+func TestAnAvatarThatKeepsCrossingIsDismissedAndItsCloneIsNot(t *testing.T) {
+	t.Parallel()
+	p := newPlayground(t)
+	p.grace = 500 * time.Millisecond
+	p.serve()
+	p.dial(0, "ada").jump(60, 60)
+	p.in("0-0", func(_ *cluster.Zone, w *registry.World) error { w.CloneDeep(avatarOf("ada")); return nil })
+	at, before := mgl32.Vec2{50, 50}, p.gone.len()
+	p.wait("her to leave", func() bool {
+		zone := square.ZoneAt(at)
+		at[0] = 200 - at[0]
+		p.push("ada", zone, at)
+		return p.gone.len() > before
+	})
+	if time.Sleep(p.grace); p.gone.len() != before+1 {
+		t.Errorf("these have left: %v", p.gone.all())
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/muster/muster/cluster/internal/journal"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save"
+	"github.com/muster/muster/view"
 )
 
 // recover loads the last checkpoint, less what has left since. It returns what has come since,
@@ -30,6 +31,7 @@ func (z *Zone) recover(ctx context.Context, h *journal.History) ([]journal.Recei
 			return nil, fmt.Errorf("loading again what came with %v: %w", replay.Open[i].Entities[0], err)
 		}
 	}
+	z.empty()
 	err = z.handovers.move(func() error {
 		return save.ReadWith(bytes.NewReader(data), z.world, save.Replace(), save.KeepResources())
 	})
@@ -48,7 +50,7 @@ func (z *Zone) dropDeparted(r *journal.Received, replay *journal.Replay) error {
 	if r.Kind != journal.Handover || len(rest) == len(r.Entities) {
 		return nil
 	}
-	z.report(z.handovers.move(func() error { z.world.Reset(); return nil }))
+	z.empty()
 	if err := z.handovers.load(r); err != nil {
 		return err
 	}
@@ -57,8 +59,13 @@ func (z *Zone) dropDeparted(r *journal.Received, replay *journal.Replay) error {
 		return err
 	}
 	r.Rootless = r.Rootless || rest[0] != r.Entities[0]
-	r.Entities, r.Data = rest, data.Bytes()
+	r.Entities, r.Data, r.SavedRoot = rest, data.Bytes(), registry.Entity{}
 	return nil
+}
+
+// empty removes every entity. Unlike a Reset, it does so even if hooks panic.
+func (z *Zone) empty() {
+	z.handovers.remove(slices.Collect(view.Everything(z.world).IncludeDisabled().Entities()), true)
 }
 
 func (z *Zone) isGone(e registry.Entity) bool { return !z.world.Alive(e) }

@@ -1,17 +1,16 @@
 package cluster
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/replicate"
 	"github.com/muster/muster/replicate/ws"
-	"github.com/muster/muster/save"
 	"github.com/muster/muster/view"
 )
 
@@ -24,15 +23,20 @@ type seats struct {
 	closing bool
 	lastErr string
 
-	unattended map[registry.Entity]time.Time // These have been awaiting their clients since then.
-	looked     time.Time
+	looked time.Time // This is when it last looked for avatars with no client.
 }
 
 // An avatar is the component of a player's entity. It is saved, so it tells the next zone or the
 // next worker whom to wait for.
 type avatar struct {
-	Player  Player // Its Avatar is not the entity's own id in a clone.
-	Playing bool   // Leave is yet to be called.
+	ID            uuid.UUID // It is no Entity, so that a clone keeps the original's.
+	Home, Account string
+	Playing       bool // Leave is yet to be called.
+	Unattended    time.Duration
+}
+
+func avatarFor(p Player) avatar {
+	return avatar{ID: p.Avatar.UUID(), Home: p.Home, Account: p.Account, Playing: true}
 }
 
 func (s *seats) bind() (err error) {
@@ -41,11 +45,7 @@ func (s *seats) bind() (err error) {
 		return nil
 	}
 	// It may be made again in its Home, so a crash must not bring it back here.
-	s.avatars.OnRemove(func(e registry.Entity, _ *avatar) {
-		if !z.Moving() {
-			z.handovers.watch(e)
-		}
-	})
+	s.avatars.OnRemove(func(e registry.Entity, _ *avatar) { z.handovers.watch(e) })
 	if s.server, err = replicate.NewServer(z.world, p.Rules...); err == nil {
 		s.handler = ws.NewHandler(s.server, ws.Config[ticket]{Admit: ticketOf, Join: s.join, Leave: s.leave, Origins: p.Origins})
 	}
@@ -59,20 +59,17 @@ func (s *seats) join(c *replicate.Client, t ticket) error {
 		if !t.isNew || z.remote.Has(t.Avatar) || z.handovers.isWaiting[t.Avatar] || z.whereabouts.isMoving(t.Avatar) {
 			return errLater
 		}
-		if err := s.spawn(t.Player); err != nil {
-			return err
-		}
+		return cmp.Or(s.spawn(t.Player), ws.Moved(p.URL)) // It dials again, and finds the avatar once that has arrived.
 	}
 	if z.handovers.isOrdered(t.Avatar) {
 		return errLater
 	}
-	s.avatars.Set(t.Avatar, avatar{t.Player, true})
+	s.avatars.Set(t.Avatar, avatarFor(t.Player))
 	if c.SetAvatar(t.Avatar); p.Join != nil {
 		if err := p.Join(z, c, t.Player); err != nil {
 			return err
 		}
 	}
-	delete(s.unattended, t.Avatar)
 	for other := range s.server.Clients() {
 		if other != c && other.Avatar() == t.Avatar {
 			s.handler.Kick(other, "the player has connected again")
@@ -87,25 +84,14 @@ func (s *seats) spawn(p Player) error {
 	if err != nil {
 		return err
 	}
-	if err = z.checkOwn(e); err == nil && e != p.Avatar {
-		err = s.rename(e, p.Avatar)
+	if err = z.checkOwn(e); err == nil {
+		s.avatars.Set(e, avatarFor(p))
+		err = z.handovers.enrol(e, p.Avatar)
 	}
 	if err != nil {
 		z.report(fmt.Errorf("Players.Spawn has made no avatar that can be used: %w", err))
 	}
 	return err
-}
-
-// rename leaves nothing behind if it fails.
-func (s *seats) rename(e, id registry.Entity) error {
-	z := s.zone
-	owned := slices.DeleteFunc(slices.Collect(save.Owned(z.world, e)), z.remote.Has)
-	var data bytes.Buffer
-	err := save.WriteEntities(&data, z.world, slices.Values(owned))
-	if z.handovers.remove(owned, true); err != nil {
-		return err
-	}
-	return z.handovers.move(func() error { return save.ReadWith(&data, z.world, save.WithID(e, id)) })
 }
 
 func (s *seats) leave(c *replicate.Client, t ticket, err error) {
@@ -127,34 +113,32 @@ func (s *seats) dismiss(e registry.Entity) {
 		return
 	}
 	a.Playing = false
-	if leave, p := z.worker.config.Players.Leave, a.Player; leave != nil {
+	if leave, p := z.worker.config.Players.Leave, (Player{e, a.Home, a.Account}); leave != nil {
 		z.call(func() { leave(z, p) })
 	}
 }
 
 // dismissUnattended finds the players who have gone during a crossing or a takeover.
 func (s *seats) dismissUnattended() {
-	grace, now := cmp.Or(s.zone.worker.config.Players.Grace, 15*time.Second), time.Now()
-	if now.Sub(s.looked) < grace/8 {
+	grace := cmp.Or(s.zone.worker.config.Players.Grace, 15*time.Second)
+	step := grace / 8 // No more counts at once, since no client can come while the zone stands still.
+	if time.Since(s.looked) < step {
 		return
 	}
-	unattended := map[registry.Entity]time.Time{}
-	for e, a := range view.Of[avatar](s.zone.world, view.IncludeDisabled()).All() {
-		if a.Playing && a.Player.Avatar == e {
-			unattended[e] = cmp.Or(s.unattended[e], now)
-		}
-	}
+	s.looked = time.Now()
+	attended, gone := map[registry.Entity]bool{}, []registry.Entity(nil)
 	for c := range s.server.Clients() {
-		delete(unattended, c.Avatar())
+		attended[c.Avatar()] = true
 	}
-	if now.Sub(s.looked) > grace/2 { // The zone has stood still, so no client could come.
-		clear(unattended)
-	}
-	s.unattended, s.looked = unattended, now
-	for e, since := range unattended {
-		if now.Sub(since) >= grace {
-			s.dismiss(e)
+	for e, a := range view.Of[avatar](s.zone.world, view.IncludeDisabled()).All() {
+		if a.Playing && a.ID == e.UUID() && !attended[e] {
+			if a.Unattended += max(step, 1); a.Unattended > grace {
+				gone = append(gone, e)
+			}
 		}
+	}
+	for _, e := range gone {
+		s.dismiss(e)
 	}
 }
 

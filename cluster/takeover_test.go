@@ -356,3 +356,92 @@ func TestUploadsThatWereCutShortAreSwept(t *testing.T) {
 		t.Error("a checkpoint has gone too")
 	}
 }
+
+func TestHooksThatNeedASavedResourceDoNotStopATakeover(t *testing.T) {
+	t.Parallel()
+	type tally struct{ N int }
+	r := newRig(t, "a", "b")
+	r.install = func(_ *cluster.Zone, s *system.Scheduler) error {
+		w := s.World()
+		registry.Type[wallet](w).OnRemove(func(entity, *wallet) { registry.Resource[tally](w).N++ })
+		return registry.RegisterResource[tally](w, "Tally")
+	}
+	r.config.Populate = func(z *cluster.Zone) error { registry.SetResource(z.World(), tally{}); return nil }
+	r.start()
+	hero := r.spawn("a", 1)
+	r.move(hero[0], "a", "b")
+	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.DestroyForGood(hero[1]) })
+	r.has("b", hero[0])
+	r.restart()
+	r.has("b", hero[0])
+}
+
+func TestACheckSendsNothingTwice(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	withGifts(r)
+	install := r.install
+	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
+		z.CheckArrivals(func(a cluster.Arrival) error { return gifts(z.World()).Send(a.Entity, gift{Coins: 1}) })
+		return install(z, s)
+	}
+	r.start()
+	hero := r.spawn("a", 0)[0]
+	r.move(hero, "a", "b")
+	r.restart()
+	if n := r.settle("b", "b", hero); n != 1 {
+		t.Error("the coins are", n)
+	}
+}
+
+func TestNothingGoesBackToARetiredZone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "b", "old")
+	r.options = func(string) []registry.Option { return []registry.Option{registry.WithMaxEntities(2)} }
+	r.start()
+	monster, hero := r.spawn("b", 1), r.spawn("old", 0)[0]
+	r.checkpoint("b")
+	r.in("b", func(_ *cluster.Zone, w *registry.World) error { w.Destroy(monster[0]); return nil })
+	r.move(hero, "old", "b")
+	r.has("old")
+	r.crash()
+	r.config.Zones, r.config.Retired = []string{"b"}, []string{"old"}
+	r.start()
+	r.until("b", "a waiting handover", func(z *cluster.Zone) bool { return z.Stats().WaitingHandovers == 1 })
+}
+
+func TestACheckpointThatIsPutBackDoublesNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "a", "b")
+	var refuse atomic.Bool
+	r.install = func(z *cluster.Zone, _ *system.Scheduler) error {
+		z.CheckArrivals(func(cluster.Arrival) error {
+			if refuse.Load() {
+				type nameless struct{ N int }
+				// It stands for a worker that dies before its new checkpoint is recorded.
+				registry.Add(z.World(), z.World().Create(), nameless{})
+				return errors.New("no")
+			}
+			return nil
+		})
+		return nil
+	}
+	r.start()
+	hero := r.spawn("a", 0)[0]
+	r.move(hero, "a", "b")
+	r.checkpoint("b")
+	r.crash()
+	_, _, objects := r.operator()
+	name := r.checkpointsOf(objects, "b")[0].Name
+	backup, err := objects.GetBytes(t.Context(), name)
+	r.check(errors.Join(err, objects.Delete(t.Context(), name)))
+	refuse.Store(true)
+	r.start()
+	r.has("a", hero)
+	r.crash()
+	_, err = objects.PutBytes(t.Context(), name, backup)
+	r.check(err)
+	r.start()
+	r.has("a", hero)
+	r.has("b")
+}

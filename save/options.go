@@ -57,8 +57,9 @@ func (o *options) keeps(t *core.Type) bool {
 // own is alive in the World. The others keep theirs.
 func FreshIfTaken() Option { return func(o *options) { o.freshIfTaken = true } }
 
-// WithID gives one saved entity another id, which references in the save follow. The load fails
-// with [registry.ErrDead] if the save lacks the entity or the id is zero, and with [registry.ErrExists] if the id is taken.
+// WithID gives one saved entity another id, which references follow as in [ReadCopy]. The load
+// fails with [registry.ErrDead] if the save lacks the entity or the id is zero, and with
+// [registry.ErrExists] if the id is taken.
 func WithID(saved, id registry.Entity) Option {
 	return func(o *options) { o.newIDs = &[2]registry.Entity{saved, id} }
 }

@@ -118,6 +118,10 @@ func (l *Log) Replay(ctx context.Context, h *History, ledger *Ledger) (*Replay, 
 func (h *History) replay(written uint64, received []Received) *Replay {
 	r := &Replay{Departed: map[registry.Entity]uint64{}}
 	settled, answers := map[Ref]bool{}, map[Ref]uint32{}
+	known := map[Ref]bool{}
+	for i := range received {
+		known[received[i].Ref()] = true
+	}
 	for _, items := range h.records {
 		for _, it := range items {
 			if it.Number <= written {
@@ -125,7 +129,9 @@ func (h *History) replay(written uint64, received []Received) *Replay {
 			}
 			settled[it.Settles] = true
 			answers[it.Answers]++
-			for i := 0; it.IsDeparture() && i < len(it.Entities); i++ {
+			// It has left the World, unless it was refused before it got there. One that this checkpoint
+			// has may have been refused by a Writer that fell back to the one before.
+			for i := 0; it.Kind == Handover && !known[it.Settles] && i < len(it.Entities); i++ {
 				r.Departed[it.Entities[i]] = it.Read
 			}
 		}

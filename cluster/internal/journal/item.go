@@ -48,13 +48,14 @@ type Item struct {
 	Origin string // This zone sent it first.
 	Sent   int64  // It did so at this Unix time in nanoseconds.
 
-	Entities []registry.Entity // These are a handover's, root first, or the one that a message is for.
-	Type     string            // This is the name of a message's type.
-	Data     []byte            // This is a save.
-	Hops     uint32
-	Refusal  Refusal
-	Rootless bool   // It is what remains of a handover whose root has gone on.
-	Answered uint32 // The game has had it before a crash, and has sent this many messages in answer.
+	Entities  []registry.Entity // These are a handover's, root first, or the one that a message is for.
+	Type      string            // This is the name of a message's type.
+	Data      []byte            // This is a save.
+	SavedRoot registry.Entity   // Unless it is zero, the root has this id in the save.
+	Hops      uint32
+	Refusal   Refusal
+	Rootless  bool   // It is what remains of a handover whose root has gone on.
+	Answered  uint32 // The game has had it before a crash, and has sent this many messages in answer.
 
 	Read    uint64 // The sender had taken its inbox up to this sequence.
 	Settles Ref    // It passes on this Item, with which the sender has nothing more to do.
@@ -70,9 +71,6 @@ type Refusal struct {
 
 // IsReturned reports whether the Item has been refused.
 func (it *Item) IsReturned() bool { return it.Refusal.Zone != "" }
-
-// IsDeparture reports whether the Item's entities were in the sender's World.
-func (it *Item) IsDeparture() bool { return it.Kind == Handover && it.Settles == Ref{} }
 
 // MaxText is the most bytes in a Type, or in the Text of a Refusal.
 const MaxText = 256
