@@ -54,9 +54,10 @@ func (in *inbox) start(ctx context.Context) error {
 	return err
 }
 
-// take stops while the outbox is full, since whatever comes may have to be passed on.
+// take stops while the outbox is full, since whatever comes may have to be passed on. It also stops
+// while the lease has run out, since what has come may be for another worker.
 func (in *inbox) take() {
-	for n := len(in.entries); n > 0 && in.zone.checkQueue() == nil; n-- {
+	for n := len(in.entries); n > 0 && in.zone.session.Valid() && in.zone.checkQueue() == nil; n-- {
 		e := <-in.entries
 		in.bytes.Add(-int64(journal.SizeOf(e.Items)))
 		fresh := in.ledger.Take(e)

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ func (z *Zone) recover(ctx context.Context, h *journal.History) ([]journal.Recei
 		return nil, err
 	}
 	replay, err := z.log.Replay(ctx, h, &z.inbox.ledger)
-	if err != nil {
+	if err = cmp.Or(z.awaitLease(ctx), err); err != nil {
 		return nil, err
 	}
 	for i := range replay.Open {
@@ -78,7 +79,7 @@ func (z *Zone) fetchCheckpoint(ctx context.Context, h *journal.History) (data []
 		if data, err = z.log.Fetch(ctx, c); err == nil {
 			z.inbox.ledger, err = ledgerOf(data)
 		}
-		if isDamage(err) {
+		if err = cmp.Or(z.awaitLease(ctx), err); isDamage(err) {
 			damage = append(damage, fmt.Errorf("the checkpoint %s: %w", c.Object, err))
 			continue
 		} else if err != nil {

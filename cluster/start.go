@@ -1,12 +1,14 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 
+	"github.com/muster/muster/cluster/internal/broker"
 	"github.com/muster/muster/cluster/internal/fault"
 	"github.com/muster/muster/cluster/internal/journal"
 	"github.com/muster/muster/registry"
@@ -26,7 +28,7 @@ func (z *Zone) start(ctx context.Context, fail context.CancelCauseFunc) error {
 	}
 	fault.At(fault.Claimed)
 	history, err := writer.History(ctx)
-	if err != nil {
+	if err = cmp.Or(z.awaitLease(ctx), err); err != nil {
 		return err
 	}
 	z.outbox = journal.NewOutbox(writer, history)
@@ -56,6 +58,15 @@ func (z *Zone) start(ctx context.Context, fail context.CancelCauseFunc) error {
 	z.tasks.Go(func() { z.roll.run(ctx) })
 	err = errors.Join(z.inbox.start(ctx), z.borders.start(ctx, writer.Epoch))
 	z.loadTime = time.Since(began)
+	return err
+}
+
+// awaitLease must come between reading from the broker and acting on that. A worker that has stood
+// still may have read its successor's journal, or the gaps that its successor has trimmed.
+func (z *Zone) awaitLease(ctx context.Context) (err error) {
+	for err == nil && !z.session.Valid() {
+		err = broker.Sleep(ctx, z.worker.config.Tick)
+	}
 	return err
 }
 
