@@ -236,7 +236,7 @@ func (k *Keeper) View() View {
 			v.Mine = append(v.Mine, zone)
 		}
 	}
-	claims, release := t.plan()
+	claims, release := t.plan(time.Now())
 	for _, c := range claims {
 		if c.worker == id && k.self.accepts(c.zone) {
 			v.Claim = append(v.Claim, c.zone)

@@ -41,6 +41,11 @@ type member struct {
 	seen     time.Time
 }
 
+// isOverdue reports whether the worker has missed a renewal, and so may be dead.
+func (m *member) isOverdue(now time.Time) bool {
+	return now.Sub(m.seen) > share(m.Lease, 1.5*renewEvery)
+}
+
 type holding struct {
 	worker   string
 	revision uint64
@@ -82,7 +87,7 @@ func (t *table) holder(zone string) string {
 // be shared out, so moving others would be in vain.
 func (t *table) isUnsettled(now time.Time) bool {
 	for _, m := range t.members {
-		if m.Leaving || now.Sub(m.seen) > share(m.Lease, 1.5*renewEvery) {
+		if m.Leaving || m.isOverdue(now) {
 			return true
 		}
 	}
@@ -92,9 +97,9 @@ func (t *table) isUnsettled(now time.Time) bool {
 // A move is a zone, and the worker that should claim it or give it up.
 type move struct{ zone, worker string }
 
-// plan gives each free zone to the worker with the fewest. If there is none to give, it may name
-// one zone to free, of a worker that has two more than another. Equal tables give equal plans.
-func (t *table) plan() (claims []move, release move) {
+// plan gives each free zone to the worker with the fewest that is not overdue. If there is none to give,
+// it may name one zone to free, of a worker that has two more than another.
+func (t *table) plan(now time.Time) (claims []move, release move) {
 	ids, zones := slices.Sorted(maps.Keys(t.members)), slices.Sorted(maps.Keys(t.zones))
 	loads := map[string]int{}
 	for _, zone := range zones {
@@ -102,7 +107,7 @@ func (t *table) plan() (claims []move, release move) {
 	}
 	lightest := func(zone string) (best string) {
 		for _, id := range ids {
-			if (best == "" || loads[id] < loads[best]) && t.members[id].accepts(zone) {
+			if (best == "" || loads[id] < loads[best]) && t.members[id].accepts(zone) && !t.members[id].isOverdue(now) {
 				best = id
 			}
 		}

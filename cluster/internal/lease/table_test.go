@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 )
 
 // From any start, following the plan ends with every zone on a worker that accepts it, and with
@@ -25,7 +26,7 @@ func TestPlansComeToRest(t *testing.T) {
 			}
 		}
 		for steps := 0; ; steps++ {
-			claims, release := table.plan()
+			claims, release := table.plan(time.Time{})
 			if claims == nil && release == (move{}) {
 				break
 			} else if steps > 4*zones {
@@ -52,5 +53,15 @@ func TestPlansComeToRest(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestNoZoneWaitsForAWorkerThatMayBeDead(t *testing.T) {
+	table, now := newTable(), time.Now()
+	table.members["silent"] = &member{Member: Member{Lease: time.Second}, seen: now.Add(-time.Second / 2)}
+	table.members["busy"] = &member{Member: Member{Lease: time.Second}, seen: now}
+	table.zones = map[string]holding{"a": {worker: "busy"}, "b": {}}
+	if claims, _ := table.plan(now); !slices.Equal(claims, []move{{"b", "busy"}}) {
+		t.Errorf("the claims are %v", claims)
 	}
 }
