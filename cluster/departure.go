@@ -97,8 +97,8 @@ func (h *handovers) move(f func() error) error {
 // destroyRounds bounds how often hooks may order further destruction within one frame.
 const destroyRounds = 16
 
-// depart carries out the frame's orders. What is destroyed goes first, so that it does not leave
-// with its owner, and what its hooks do does. Orders that hooks give after that wait for the next frame.
+// depart carries out the frame's orders. What is destroyed goes first: it must not leave with its
+// owner, and its hooks may still change that owner. Later orders from hooks wait for the next frame.
 func (h *handovers) depart() {
 	for range destroyRounds {
 		destroyed := h.commit(true)
@@ -131,6 +131,19 @@ type failedOrder struct {
 	root registry.Entity
 	to   string
 	err  error
+}
+
+// tell reports the orders that have failed.
+func (d *departure) tell(h *handovers) {
+	for _, f := range d.failures {
+		if f.to == "" {
+			h.zone.report(fmt.Errorf("%v cannot be destroyed for good, and stays: %w", f.root, f.err))
+			continue
+		}
+		err := fmt.Errorf("%v cannot leave for zone %q: %w", f.root, f.to, f.err)
+		h.zone.report(err)
+		h.refused(f.root, f.to, err)
+	}
 }
 
 // commit queues an Item for each order to destroy, or for each other. It leaves the World as it is.
@@ -188,18 +201,6 @@ func (h *handovers) enrol(e, id registry.Entity) error {
 	}
 	h.send(it)
 	return nil
-}
-
-func (d *departure) tell(h *handovers) {
-	for _, f := range d.failures {
-		if f.to == "" {
-			h.zone.report(fmt.Errorf("%v cannot be destroyed for good, and stays: %w", f.root, f.err))
-			continue
-		}
-		err := fmt.Errorf("%v cannot leave for zone %q: %w", f.root, f.to, f.err)
-		h.zone.report(err)
-		h.refused(f.root, f.to, err)
-	}
 }
 
 // remove destroys all the entities, even if hooks panic.

@@ -36,7 +36,7 @@ var (
 	ErrTooLarge = errors.New("too large")
 )
 
-// causes is indexed by a stored number, so new ones go last.
+// causes lists the reasons for a refusal. It is indexed by a stored number, so new ones go last.
 var causes = []error{
 	nil, registry.ErrFull, registry.ErrExists, save.ErrUnknownType, save.ErrNewer, save.ErrIncompatible, ErrNoEntity,
 }

@@ -73,7 +73,7 @@ func (h *host) isBusy() bool {
 func (h *host) follow(ctx context.Context) {
 	leases := h.worker.leases
 	v := leases.View()
-	leases.Announce(h.leaving, h.declines(v), h.pinned())
+	leases.Announce(h.leaving, h.declines(v), h.unsaved())
 	for name, t := range h.tenants {
 		switch mine := t.session == v.Session && slices.Contains(v.Mine, name); {
 		case t.done && mine:
@@ -116,8 +116,8 @@ func (h *host) declines(v lease.View) (zones []string) {
 	return zones
 }
 
-// pinned lists the zones whose last checkpoint has failed, and which so cannot move.
-func (h *host) pinned() (zones []string) {
+// unsaved lists the zones whose last checkpoint has failed, and which so cannot move.
+func (h *host) unsaved() (zones []string) {
 	for name, t := range h.tenants {
 		if t.zone.checkpoints.failing.Load() {
 			zones = append(zones, name)

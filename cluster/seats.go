@@ -44,7 +44,7 @@ func (s *seats) bind() (err error) {
 	if p == nil {
 		return nil
 	}
-	// It may be made again in its Home, so a crash must not bring it back here.
+	// A dead avatar may be made again in its Home, so a crash must not bring it back here.
 	s.avatars.OnRemove(func(e registry.Entity, _ *avatar) { z.handovers.watch(e) })
 	if s.server, err = replicate.NewServer(z.world, p.Rules...); err == nil {
 		s.handler = ws.NewHandler(s.server, ws.Config[ticket]{Admit: ticketOf, Join: s.join, Leave: s.leave, Origins: p.Origins})

@@ -92,11 +92,11 @@ func (k *Keeper) Session() *Session {
 func (k *Keeper) Offline() bool { return k.offline.Load() }
 
 // Announce changes what the worker says of itself.
-func (k *Keeper) Announce(leaving bool, declines, pinned []string) {
+func (k *Keeper) Announce(leaving bool, declines, unsaved []string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if leaving != k.self.Leaving || !slices.Equal(declines, k.self.Declines) || !slices.Equal(pinned, k.self.Pinned) {
-		k.self.Leaving, k.self.Declines, k.self.Pinned = leaving, declines, pinned
+	if leaving != k.self.Leaving || !slices.Equal(declines, k.self.Declines) || !slices.Equal(unsaved, k.self.Unsaved) {
+		k.self.Leaving, k.self.Declines, k.self.Unsaved = leaving, declines, unsaved
 		broker.Wake(k.renew)
 	}
 }

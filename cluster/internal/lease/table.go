@@ -27,7 +27,7 @@ type Member struct {
 	URL      string   `json:",omitempty"` // Players reach it here.
 	Leaving  bool     `json:",omitempty"`
 	Declines []string `json:",omitempty"` // It cannot host these zones. They are sorted.
-	Pinned   []string `json:",omitempty"` // It holds these, and cannot save them.
+	Unsaved  []string `json:",omitempty"` // It holds these, and cannot save them.
 }
 
 func (m *Member) accepts(zone string) bool {
@@ -126,7 +126,7 @@ func (t *table) plan(now time.Time) (claims []move, release move) {
 		most = min(most, loads[id]+1)
 	}
 	for i := 0; i < len(zones) && claims == nil; i++ {
-		if from := t.holder(zones[i]); from != "" && loads[from] > most && !slices.Contains(t.members[from].Pinned, zones[i]) {
+		if from := t.holder(zones[i]); from != "" && loads[from] > most && !slices.Contains(t.members[from].Unsaved, zones[i]) {
 			if to := lightest(zones[i]); to != "" && loads[from] >= loads[to]+2 {
 				release, most = move{zones[i], from}, loads[from]
 			}
