@@ -106,7 +106,7 @@ func (b *borders) start(ctx context.Context, epoch uint64) (err error) {
 			}
 		}
 	})
-	b.subscription, err = conn.NATS.Subscribe(conn.Subject(broker.Border, b.zone.name), func(m *nats.Msg) { offer(b.in, m.Data) })
+	b.subscription, err = conn.NATS.Subscribe(conn.Subject(broker.Border, b.zone.name), func(m *nats.Msg) { broker.Offer(b.in, m.Data) })
 	return err
 }
 
@@ -116,13 +116,7 @@ func (b *borders) close() {
 	}
 }
 
-// report leaves out an error that comes in frame after frame.
-func (b *borders) report(err error) {
-	if err != nil && err.Error() != b.lastErr {
-		b.lastErr = err.Error()
-		b.zone.report(err)
-	}
-}
+func (b *borders) report(err error) { b.zone.reportIfNew(&b.lastErr, err) }
 
 func (b *borders) find(name string) *neighbour {
 	if i := slices.IndexFunc(b.neighbours, func(n *neighbour) bool { return n.name == name }); i >= 0 {
@@ -170,7 +164,7 @@ func (b *borders) send() {
 	for _, n := range b.neighbours {
 		data := n.message()
 		b.bytes += uint64(len(data))
-		offer(b.out, &nats.Msg{Subject: b.zone.worker.conn.Subject(broker.Border, n.name), Data: data})
+		broker.Offer(b.out, &nats.Msg{Subject: b.zone.worker.conn.Subject(broker.Border, n.name), Data: data})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/muster/muster/cluster/internal/broker"
 	"github.com/muster/muster/cluster/internal/finder"
 )
 
@@ -29,21 +30,13 @@ func (r *roll) init(z *Zone) {
 	*r = roll{zone: z, rollCalls: make(chan finder.Question, waitingQuestions), heard: make(chan question, waitingQuestions)}
 }
 
-// offer sends without waiting.
-func offer[T any](c chan<- T, v T) {
-	select {
-	case c <- v:
-	default:
-	}
-}
-
 // hear is for any goroutine.
 func (r *roll) hear(q finder.Question) {
 	if q.RollCall {
-		offer(r.rollCalls, q)
+		broker.Offer(r.rollCalls, q)
 		q.RollCall = false // An entity that is here is found even while the journal does not answer.
 	}
-	offer(r.heard, question{Question: q, heard: time.Now()})
+	broker.Offer(r.heard, question{Question: q, heard: time.Now()})
 }
 
 // run looks up the end of the inbox, once for all the roll calls that have come.
@@ -62,7 +55,7 @@ func (r *roll) run(ctx context.Context) {
 		end, err := r.zone.log.InboxEnd(limited)
 		cancel()
 		for i := 0; err == nil && i < len(calls); i++ {
-			offer(r.heard, question{calls[i], end, time.Now()})
+			broker.Offer(r.heard, question{calls[i], end, time.Now()})
 		}
 	}
 }

@@ -166,10 +166,7 @@ func (s *seats) send() {
 	if s.handler == nil {
 		return
 	}
-	if err := s.server.Tick(); err != nil && err.Error() != s.lastErr {
-		s.lastErr = err.Error()
-		s.zone.report(err)
-	}
+	s.zone.reportIfNew(&s.lastErr, s.server.Tick())
 	s.handler.Send()
 }
 

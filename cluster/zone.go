@@ -77,18 +77,20 @@ func (z *Zone) World() *registry.World {
 }
 
 // IsLocal reports whether e is alive here, and not a mirror of another zone's.
-func (z *Zone) IsLocal(e registry.Entity) bool { return z.checkOwn(e) == nil }
+func (z *Zone) IsLocal(e registry.Entity) bool {
+	return z.world != nil && z.world.Alive(e) && !z.remote.Has(e)
+}
 
 func (z *Zone) checkOwn(e registry.Entity) error {
 	switch {
+	case z.IsLocal(e):
+		return nil
 	case z.world == nil:
 		return errInSetup
 	case !z.world.Alive(e):
 		return fmt.Errorf("%v: %w", e, registry.ErrDead)
-	case z.remote.Has(e):
-		return fmt.Errorf("%v: %w", e, ErrRemote)
 	}
-	return nil
+	return fmt.Errorf("%v: %w", e, ErrRemote)
 }
 
 // Offline reports whether the worker is failing to renew its leases. The zone runs on for up to a
@@ -136,6 +138,14 @@ func (z *Zone) Stats() Stats {
 func (z *Zone) report(err error) {
 	if err != nil {
 		z.worker.config.Report(z.name, err)
+	}
+}
+
+// reportIfNew leaves out an error that comes in frame after frame. It keeps the text in last.
+func (z *Zone) reportIfNew(last *string, err error) {
+	if err != nil && err.Error() != *last {
+		*last = err.Error()
+		z.report(err)
 	}
 }
 

@@ -111,13 +111,16 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	return context.Cause(ctx)
 }
 
-// Wake puts a signal in a channel with room for one, unless it has one.
-func Wake(c chan<- struct{}) {
+// Offer sends a value if the channel has room, and else drops it.
+func Offer[T any](c chan<- T, v T) {
 	select {
-	case c <- struct{}{}:
+	case c <- v:
 	default:
 	}
 }
+
+// Wake puts a signal in a channel with room for one, unless it has one.
+func Wake(c chan<- struct{}) { Offer(c, struct{}{}) }
 
 // IsConflict reports whether a write was refused because its expected sequence was not the last.
 func IsConflict(err error) bool {

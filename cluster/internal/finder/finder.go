@@ -119,10 +119,7 @@ func Start(conn *broker.Conn, tick time.Duration, zones func() []string, hear fu
 // Answer does not wait. What is dropped is asked again.
 func (f *Finder) Answer(q Question, a Answer) {
 	a.Round = q.Round
-	select {
-	case f.replies <- reply{q.Asker, a}:
-	default:
-	}
+	broker.Offer(f.replies, reply{q.Asker, a})
 }
 
 // Run returns when ctx ends.
