@@ -1,90 +1,67 @@
 package inspect
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
+	"net/http"
+	"time"
 
-	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/registry"
 )
 
 // A change is the body of a POST. Each call reads the fields that it needs.
 type change struct {
-	Entity registry.Entity `json:"entity"` // zero for a resource
-	Type   uint32          `json:"type"`
-	Field  string          `json:"field"`
-	Text   string          `json:"text"`
-	Name   string          `json:"name"` // of a prefab or a system
-	Deep   bool            `json:"deep"`
-	On     bool            `json:"on"`
+	Entity entityID  `json:"entity"` // zero for a resource or a system
+	Target entityID  `json:"target"` // of a link
+	Parent *entityID `json:"parent"`
+	Type   typeRef   `json:"type"`
+	Field  string    `json:"field"`
+	Text   string    `json:"text"`
+	Name   string    `json:"name"` // of a prefab, a system, a state's type or a new entity
+	Deep   bool      `json:"deep"`
+	On     bool      `json:"on"`
+	Frame  *uint64   `json:"frame"`
+
+	// Deadline is in Unix milliseconds by the game's clock, or 0. A stopped process reads
+	// a request only when it resumes, and cannot otherwise tell how long that has waited.
+	Deadline int64 `json:"deadline"`
 }
 
-// set changes one field in a copy of the value, and stores that as
-// [registry.Set] does, so hooks and change tracking see it.
-func (g *game) set(c change) (any, error) {
-	t, id := g.core.TypeByID(c.Type), core.ID(c.Entity)
-	if t == nil || t.IsRelation() {
-		return nil, fmt.Errorf("there is no component type %d", c.Type)
+var errLate = failf(http.StatusGatewayTimeout, "the change reached the game after its deadline, so nothing was done")
+
+func (c change) late() bool { return c.Deadline != 0 && time.Now().UnixMilli() > c.Deadline }
+
+func parseChange(body []byte) (c change, err error) {
+	err = json.Unmarshal(body, &c)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return c, fmt.Errorf("the body is not a change: %q cannot be a %s", wrong.Field, literal.Shorten(wrong.Value, 40))
+	} else if _, plain := errors.AsType[failure](err); err != nil && !plain {
+		return c, fmt.Errorf("the body is not a change: %w", err)
 	}
-	p := t.Resource()
-	if !c.Entity.IsZero() {
-		if err := g.mustBeAlive(c.Entity); err != nil {
-			return nil, err
-		}
-		p = t.Find(id)
-	}
-	if p == nil {
-		return nil, fmt.Errorf("%s: %w", typeName(t), registry.ErrMissing)
-	}
-	if isLocked(t) {
-		return nil, fmt.Errorf("%s has a lock, so it cannot be edited", typeName(t))
-	}
-	f, ok := literal.Find(t.GoType(), c.Field)
-	if !ok {
-		return nil, fmt.Errorf("%s has no field %s%s", typeName(t), literal.Show(c.Field), literal.FieldHint(t.GoType(), c.Field))
-	}
-	edited := reflect.New(t.GoType()).Elem()
-	edited.Set(t.Value(p))
-	if err := f.Parse(c.Text, edited); err != nil {
-		return nil, err
-	}
-	if c.Entity.IsZero() {
-		t.Value(p).Set(edited)
-		return nil, nil
-	}
-	p, added := t.Set(id)
-	t.Value(p).Set(edited)
-	t.Wrote(id, added)
-	return nil, nil
+	return c, err
 }
 
-func (g *game) spawn(c change) (any, error) {
-	if g.prefabs == nil {
-		return nil, errors.New("the game gave the inspector no prefabs; see inspect.WithPrefabs")
+// An entityID is an entity as a request names it: by its UUID, or as "none".
+type entityID struct{ registry.Entity }
+
+func (id *entityID) UnmarshalText(text []byte) error {
+	if *id = (entityID{}); string(text) != "none" && id.Entity.UnmarshalText(text) != nil {
+		return failf(http.StatusBadRequest, "%s is not a UUID", literal.Show(string(text)))
 	}
-	e, err := g.prefabs.Spawn(g.world, c.Name)
-	return g.ref(e), err
+	return nil
 }
 
-func (g *game) destroy(c change) (any, error) {
-	err := g.mustBeAlive(c.Entity)
-	if err == nil {
-		g.core.Destroy(core.ID(c.Entity), c.Deep)
+// A typeRef is a type as a request names it: by its number or its name.
+type typeRef struct {
+	id   uint32
+	name string
+}
+
+func (t *typeRef) UnmarshalJSON(text []byte) error {
+	if json.Unmarshal(text, &t.id) != nil && json.Unmarshal(text, &t.name) != nil {
+		return failf(http.StatusBadRequest, "%s is neither the name nor the number of a type", literal.Show(string(text)))
 	}
-	return nil, err
-}
-
-func (g *game) enable(c change) (any, error) { return nil, g.scheduler.SetEnabled(c.Name, c.On) }
-
-func (g *game) pause(c change) (any, error) {
-	g.scheduler.SetPaused(c.On)
-	return nil, nil
-}
-
-func (g *game) step(change) (any, error) {
-	g.scheduler.Step()
-	g.times.steps++
-	return nil, nil
+	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/core/links"
 	"github.com/muster/muster/internal/typeinfo"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
@@ -26,10 +25,12 @@ const (
 
 type entityReply struct {
 	ref
-	Ancestors  []ref       `json:"ancestors,omitempty"` // nearest first
-	Children   int         `json:"children"`
-	Components []component `json:"components,omitempty"`
-	Links      []linkList  `json:"links,omitempty"`
+	Ancestors  []ref          `json:"ancestors,omitempty"` // nearest first
+	Children   int            `json:"children"`
+	ChildRefs  []ref          `json:"childRefs,omitempty"` // the first of them
+	Prefab     *prefabSummary `json:"prefab,omitempty"`
+	Components []component    `json:"components,omitempty"`
+	Links      []linkList     `json:"links,omitempty"`
 }
 
 // A component is the value of one type, on an entity or as a resource.
@@ -38,20 +39,14 @@ type component struct {
 	Name   string   `json:"name"`
 	Traits []string `json:"traits,omitempty"`
 	Fields []field  `json:"fields,omitempty"`
-}
-
-// A linkList is an entity's links of one relation, in one direction.
-type linkList struct {
-	Name     string `json:"name"`
-	Incoming bool   `json:"incoming"`
-	Count    int    `json:"count"`
-	Refs     []ref  `json:"refs"`
+	Added  bool     `json:"added,omitempty"` // The entity has a prefab, which lacks it.
 }
 
 func aboutEntity[R any](read func(*game, registry.Entity) (R, error)) func(url.Values) (task, error) {
 	return func(params url.Values) (task, error) {
-		var e registry.Entity
-		err := e.UnmarshalText([]byte(params.Get("id")))
+		var id entityID
+		err := id.UnmarshalText([]byte(params.Get("id")))
+		e := id.Entity
 		return func(g *game, _ time.Time) (any, error) {
 			if err := g.mustBeAlive(e); err != nil {
 				return nil, err
@@ -70,20 +65,13 @@ func (g *game) entity(e registry.Entity) (entityReply, error) {
 	for _, t := range g.core.AppendTypes(nil, id) {
 		r.Components = append(r.Components, g.component(t, t.Find(id)))
 	}
-	for _, t := range g.core.Relations() {
-		for _, end := range []links.End{links.Source, links.Target} {
-			l := linkList{Name: typeName(t), Incoming: end == links.Target, Count: t.LinkCount(id, end)}
-			for k := g.core.Walk(t.Links(), id, end); k.More(); k = k.Next(g.core, t.Links()) {
-				if l.Refs = append(l.Refs, g.ref(registry.Entity(k.Other(g.core, t.Links())))); len(l.Refs) == maxRefs {
-					k.Close(g.core)
-					break
-				}
-			}
-			if l.Count > 0 {
-				r.Links = append(r.Links, l)
-			}
+	for child := range g.world.Children(e) {
+		if r.ChildRefs = append(r.ChildRefs, g.ref(child)); len(r.ChildRefs) == maxRefs {
+			break
 		}
 	}
+	r.Links = g.linkLists(e)
+	g.compareWithPrefab(&r)
 	return r, nil
 }
 

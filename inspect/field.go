@@ -23,6 +23,9 @@ type field struct {
 	Editable bool     `json:"editable,omitempty"`
 	Choices  []string `json:"choices,omitempty"`
 	Refs     []ref    `json:"refs,omitempty"`
+
+	Prefab     *string `json:"prefab,omitempty"`     // This is the text of what the prefab gave, if that differs.
+	Overridden bool    `json:"overridden,omitempty"` // What it gave came from an override.
 }
 
 // fields describes an addressable value: what a prefab can set, and then the

@@ -2,13 +2,13 @@ package inspect
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
-	"github.com/muster/muster/prefab"
+	"github.com/muster/muster/internal/probe"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/system"
 )
@@ -18,17 +18,29 @@ const maxName = 120
 
 // A game is everything that only the game's goroutine may touch.
 type game struct {
+	config
+	progress
 	scheduler *system.Scheduler
 	world     *registry.World
 	core      *core.World
-	prefabs   *prefab.Library
-	readOnly  bool
+	started   time.Time
 	times     recorder
+	edits     edits
+	history   *history
 }
 
 func newGame(s *system.Scheduler, c config) *game {
-	return &game{scheduler: s, world: s.World(), core: (*core.World)(s.World()), prefabs: c.prefabs, readOnly: c.readOnly}
+	g := &game{
+		config: c, progress: progress{probe: probe.SchedulerOf(s)},
+		scheduler: s, world: s.World(), core: (*core.World)(s.World()), started: time.Now(),
+	}
+	if c.historyBytes > 0 && !c.readOnly {
+		g.history = &history{limit: c.historyBytes}
+	}
+	return g
 }
+
+var errFull = errors.New("the World has no room for that many more entities")
 
 // run gives a task its turn. A panic, as from a hook, goes to the page and not
 // to the game.
@@ -37,62 +49,41 @@ func (g *game) run(t task, deadline time.Time) (reply any, err error) {
 		if v := recover(); v != nil {
 			g.world.Settle()
 			err = failf(http.StatusInternalServerError, "panic: %v", v)
+			if cause, _ := v.(error); errors.Is(cause, registry.ErrFull) {
+				err = errFull
+			}
 		}
 	}()
 	return t(g, deadline)
 }
-
-type statusReply struct {
-	Entities int  `json:"entities"`
-	Paused   bool `json:"paused"`
-	ReadOnly bool `json:"readOnly"`
-}
-
-func (g *game) status() statusReply {
-	return statusReply{g.world.Len(), g.scheduler.Paused(), g.readOnly}
-}
-
-// A catalogReply holds the names that the page offers as one types.
-type catalogReply struct {
-	Types   []string `json:"types,omitempty"`
-	Prefabs []string `json:"prefabs,omitempty"`
-}
-
-func (g *game) catalog() catalogReply {
-	c := catalogReply{Types: slices.Sorted(g.queryNames)}
-	if g.prefabs != nil {
-		c.Prefabs = g.prefabs.Names()
-	}
-	return c
-}
-
-// queryNames yields the names of the types that an entity can have.
-func (g *game) queryNames(yield func(string) bool) {
-	for _, t := range g.core.Types() {
-		if !t.IsResource() && !yield(typeName(t)) {
-			return
-		}
-	}
-}
-
-// typeName returns the registered name of t, or else its Go name.
-func typeName(t *core.Type) string { return label(cmp.Or(t.Name(), t.GoType().String())) }
 
 // label makes someone's name for a thing fit for one line of the page.
 func label(name string) string { return literal.Printable(literal.Shorten(name, maxName)) }
 
 // A ref is a link to an entity.
 type ref struct {
-	ID   registry.Entity `json:"id"`
-	Name string          `json:"name,omitempty"`
-	Dead bool            `json:"dead,omitempty"`
+	ID       registry.Entity `json:"id"`
+	Name     string          `json:"name,omitempty"`
+	Dead     bool            `json:"dead,omitempty"`
+	Disabled bool            `json:"disabled,omitempty"`
 }
 
-func (g *game) ref(e registry.Entity) ref { return ref{e, label(g.world.Name(e)), !g.world.Alive(e)} }
+func (g *game) ref(e registry.Entity) ref {
+	return ref{e, label(g.world.Name(e)), !g.world.Alive(e), g.disabled(e)}
+}
+
+// title names an entity in a sentence: by its name, or the end of its UUID.
+func (g *game) title(e registry.Entity) string {
+	id := e.UUID().String()
+	return cmp.Or(label(g.world.Name(e)), "entity "+id[len(id)-8:])
+}
 
 func (g *game) mustBeAlive(e registry.Entity) error {
-	if !g.world.Alive(e) {
-		return failf(http.StatusNotFound, "%v: %w", e, registry.ErrDead)
+	switch {
+	case e.IsZero():
+		return failf(http.StatusNotFound, "the request leaves out an entity that it needs")
+	case !g.world.Alive(e):
+		return failf(http.StatusNotFound, "the entity %v is not alive", e)
 	}
 	return nil
 }

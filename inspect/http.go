@@ -41,6 +41,8 @@ var reads = map[string]func(url.Values) (task, error){
 	"catalog":   always((*game).catalog),
 	"systems":   always((*game).systems),
 	"resources": always((*game).resources),
+	"states":    always((*game).states),
+	"clients":   readClients,
 	"storage":   readStorage,
 	"entities":  readEntities,
 	"entity":    aboutEntity((*game).entity),
@@ -49,12 +51,23 @@ var reads = map[string]func(url.Values) (task, error){
 
 // writes are the POST calls.
 var writes = map[string]func(*game, change) (any, error){
-	"set":     (*game).set,
-	"spawn":   (*game).spawn,
-	"destroy": (*game).destroy,
-	"enable":  (*game).enable,
-	"pause":   (*game).pause,
-	"step":    (*game).step,
+	"set":      (*game).set,
+	"add":      (*game).add,
+	"remove":   (*game).remove,
+	"revert":   (*game).revert,
+	"link":     (*game).link,
+	"unlink":   (*game).unlink,
+	"create":   (*game).create,
+	"spawn":    (*game).spawn,
+	"clone":    (*game).clone,
+	"reparent": (*game).reparent,
+	"destroy":  (*game).destroy,
+	"enable":   (*game).enable,
+	"undo":     (*game).undo,
+	"pause":    (*game).pause,
+	"step":     (*game).step,
+	"rewind":   (*game).rewind,
+	"state":    (*game).setState,
 }
 
 func always[R any](read func(*game) R) func(url.Values) (task, error) {
@@ -130,6 +143,9 @@ func (in *Inspector) call(w http.ResponseWriter, r *http.Request, name string) (
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return nil, err
 	}
+	if name == "save" {
+		return in.download(w, r)
+	}
 	t, err := in.taskFor(w, r, name)
 	if err != nil {
 		return nil, err
@@ -164,7 +180,12 @@ func (in *Inspector) taskFor(w http.ResponseWriter, r *http.Request, name string
 		return nil, err
 	}
 	c, err := readChange(w, r)
-	return func(g *game, _ time.Time) (any, error) { return write(g, c) }, err
+	return func(g *game, _ time.Time) (any, error) {
+		if c.late() {
+			return nil, errLate
+		}
+		return write(g, c)
+	}, err
 }
 
 func readChange(w http.ResponseWriter, r *http.Request) (c change, err error) {
@@ -177,8 +198,5 @@ func readChange(w http.ResponseWriter, r *http.Request) (c change, err error) {
 		return c, err
 	}
 	_ = control.SetReadDeadline(time.Time{}) // or it would cancel a long wait for the game
-	if err := json.Unmarshal(body, &c); err != nil {
-		return c, fmt.Errorf("the body is not a change: %w", err)
-	}
-	return c, nil
+	return parseChange(body)
 }

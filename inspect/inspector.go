@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/muster/muster/system"
@@ -20,6 +21,7 @@ type Inspector struct {
 	queue  queue
 	game   *game
 	detach func()
+	saving sync.Mutex // It is held while a save is made.
 
 	// These are set by Listen.
 	server *http.Server
@@ -115,10 +117,20 @@ func (in *Inspector) Close() error {
 
 // afterUpdate is the only code of this package that the game's goroutine runs.
 func (in *Inspector) afterUpdate() {
-	if in.game.times.recording() {
-		in.game.times.record(in.game.scheduler)
+	g := in.game
+	if g.times.recording {
+		g.times.record(g.scheduler.Systems(), g.probe.Outcome().Played)
 	}
-	if in.queue.wanted.Load() && !in.queue.serve(in.game) {
+	if g.history != nil {
+		g.history.follow(g)
+	}
+	if !in.queue.wanted.Load() {
+		return
+	}
+	if !in.queue.serve(g) {
 		in.detach()
+		g.history, g.edits = nil, nil
+	} else if g.history != nil {
+		g.history.follow(g) // A request may have edited this frame.
 	}
 }

@@ -17,6 +17,8 @@ type config struct {
 	hosts    []string
 	readOnly bool
 	timeout  time.Duration
+
+	historyBytes int
 }
 
 func configure(opts []Option) config {
@@ -57,6 +59,17 @@ func WithTimeout(d time.Duration) Option {
 		panic(fmt.Errorf("inspect: WithTimeout: the time is %v, and must be positive", d))
 	}
 	return func(c *config) { c.timeout = d }
+}
+
+// WithHistory keeps a [system.Snapshot] of each recent frame, as many as fit in
+// about that many bytes, so that the page can step backwards. Each frame then takes
+// a snapshot, whether or not a page is open. With [ReadOnly] it does nothing. It
+// panics unless bytes is positive.
+func WithHistory(bytes int) Option {
+	if bytes <= 0 {
+		panic(fmt.Errorf("inspect: WithHistory: the limit is %d bytes, and must be positive", bytes))
+	}
+	return func(c *config) { c.historyBytes = bytes }
 }
 
 var errNoScheduler = errors.New("inspect: the Scheduler is nil")

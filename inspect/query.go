@@ -7,9 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
-	"github.com/muster/muster/internal/suggest"
 )
 
 // maxTokens bounds both the nesting of a query and the work for each entity.
@@ -148,31 +146,11 @@ func (p *parser) term() test {
 	default:
 		name := p.tokens[0].text
 		p.take(0)
-		t := p.lookUp(name)
+		t, err := p.game.typeNamed(queryTerms, name)
+		if err != nil {
+			p.fail("%w", err)
+		}
 		return func(slot uint32) bool { return t.At(slot) != nil }
 	}
 	return nil
-}
-
-// lookUp finds a type by its registered name or else by its Go name, with or
-// without the package.
-func (p *parser) lookUp(name string) *core.Type {
-	if t := p.game.core.TypeByName(name); t != nil && !t.IsResource() {
-		return t
-	}
-	var found *core.Type
-	for _, t := range p.game.core.Types() {
-		goType := t.GoType()
-		if t.IsResource() || t.IsRaw() || !strings.EqualFold(name, goType.String()) && !strings.EqualFold(name, goType.Name()) {
-			continue
-		}
-		if found != nil {
-			p.fail("%s could be %s or %s", literal.Show(name), typeName(found), typeName(t))
-		}
-		found = t
-	}
-	if found == nil {
-		p.fail("unknown component %s%s", literal.Show(name), suggest.Hint(name, p.game.queryNames))
-	}
-	return found
 }

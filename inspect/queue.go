@@ -33,11 +33,17 @@ var (
 
 type job struct {
 	task      task
+	timeout   time.Duration
 	since     time.Time // when it last joined the queue
 	abandoned bool
 	done      chan struct{}
 	reply     any
 	err       error
+}
+
+func (j *job) timedOut() error {
+	return failf(http.StatusGatewayTimeout,
+		"the game has not updated for %v, so nothing was done; it may be loading, or stopped in a debugger", j.timeout)
 }
 
 // A queue carries tasks to the game's goroutine. Nobody waits while holding
@@ -53,7 +59,7 @@ type queue struct {
 
 // do runs t on the game's goroutine. If it gives up, t is not started later.
 func (q *queue) do(ctx context.Context, timeout time.Duration, t task) (any, error) {
-	j := &job{task: t, done: make(chan struct{})}
+	j := &job{task: t, timeout: timeout, done: make(chan struct{})}
 	if err := q.add(j); err != nil {
 		return nil, err
 	}
@@ -68,8 +74,7 @@ func (q *queue) do(ctx context.Context, timeout time.Duration, t task) (any, err
 		}
 	}
 	if q.abandon(j) {
-		return nil, failf(http.StatusGatewayTimeout,
-			"the game has not updated for %v, so nothing was done; it may be loading, or stopped in a debugger", timeout)
+		return nil, j.timedOut()
 	}
 	select {
 	case <-j.done:
@@ -128,9 +133,25 @@ func (q *queue) close() {
 	q.wanted.Store(true)
 }
 
+// expire fails the jobs whose time is up. When a stopped process resumes, the game
+// may get here before their own timers fire.
+func (q *queue) expire() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.jobs = slices.DeleteFunc(q.jobs, func(j *job) bool {
+		late := min(time.Since(j.since), time.Since(q.servedAt)) >= j.timeout
+		if late {
+			j.err = j.timedOut()
+			close(j.done)
+		}
+		return late
+	})
+}
+
 // serve runs jobs, oldest first, until the frame's budget is spent. It returns
 // false once the queue is closed.
 func (q *queue) serve(g *game) bool {
+	q.expire()
 	j, open := q.next()
 	if j == nil {
 		return open

@@ -110,7 +110,7 @@ func TestRecordingEndsWithThePage(t *testing.T) {
 	for range 5 {
 		update()
 	}
-	if allocs := testing.AllocsPerRun(100, in.afterUpdate); in.game.times.recording() || allocs != 0 {
-		t.Errorf("with no page: recording %v, %v allocations a frame", in.game.times.recording(), allocs)
+	if allocs := testing.AllocsPerRun(100, in.afterUpdate); in.game.times.recording || allocs != 0 {
+		t.Errorf("with no page: recording %v, %v allocations a frame", in.game.times.recording, allocs)
 	}
 }

@@ -1,8 +1,10 @@
 package inspect
 
 import (
+	"fmt"
 	"time"
 
+	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/system"
 )
 
@@ -13,66 +15,77 @@ const (
 )
 
 // A recorder keeps each system's time in each of the last frames, while a page
-// is showing them.
+// asks for them.
 type recorder struct {
-	series map[string]*series // nil while it is not recording
-	frames int
-	steps  int // single steps that the page asked for and that have not run
+	recording bool
+	series    map[string]*series
+	frames    int
+	played    uint64 // This is the Scheduler's count at the last frame recorded.
 
 	askedAt time.Time
 	unasked int // updates since then
 }
 
 type series struct {
-	total time.Duration
-	ring  [graphFrames]time.Duration
+	timing system.Timing
+	ring   [graphFrames]sample
 }
 
-func (r *recorder) recording() bool { return r.series != nil }
+type sample struct {
+	time time.Duration
+	ran  bool
+}
 
-// want starts or prolongs the recording.
-func (r *recorder) want(infos []system.Info) {
-	if !r.recording() {
-		*r = recorder{series: make(map[string]*series, len(infos))}
-		for _, info := range infos {
-			r.series[info.Name] = &series{total: info.Timing.Total}
+// want starts or prolongs the recording. What was recorded before stays if it is
+// still the latest, as in a pause.
+func (r *recorder) want(infos []system.Info, played uint64) {
+	if !r.recording {
+		if r.series == nil || r.played != played {
+			*r = recorder{series: make(map[string]*series, len(infos)), played: played}
 		}
+		r.take(infos, false)
 	}
-	r.askedAt, r.unasked = time.Now(), 0
+	r.recording, r.askedAt, r.unasked = true, time.Now(), 0
 }
 
-// record takes in the frame that has just run. The graph stands still during a pause.
-func (r *recorder) record(s *system.Scheduler) {
+// record takes in the update that has just run. The graph stands still during a pause.
+func (r *recorder) record(infos []system.Info, played uint64) {
+	r.take(infos, played != r.played)
+	r.played = played
 	// Where frames are slow, the page needs a few of them to ask again.
-	if r.unasked++; r.unasked > 4 && time.Since(r.askedAt) > linger {
-		*r = recorder{}
-		return
-	}
-	running := !s.Paused() || r.steps > 0
-	r.steps = max(r.steps-1, 0)
-	for _, info := range s.Systems() {
+	r.unasked++
+	r.recording = r.unasked <= 4 || time.Since(r.askedAt) <= linger
+}
+
+func (r *recorder) take(infos []system.Info, asFrame bool) {
+	for _, info := range infos {
 		one := r.series[info.Name]
-		if one == nil || info.Timing.Total < one.total { // new, or removed and added again
+		if one == nil || info.Timing.Runs < one.timing.Runs { // new, or removed and added again
 			one = new(series)
 			r.series[info.Name] = one
 		}
-		if running {
-			one.ring[r.frames%graphFrames] = info.Timing.Total - one.total
+		if asFrame {
+			one.ring[r.frames%graphFrames] = sample{info.Timing.Total - one.timing.Total, info.Timing.Runs > one.timing.Runs}
 		}
-		one.total = info.Timing.Total
+		one.timing = info.Timing
 	}
-	if running {
+	if asFrame {
 		r.frames++
 	}
 }
 
-// times returns a system's time in each recorded frame, oldest first.
-func (r *recorder) times(name string) []time.Duration {
-	list := make([]time.Duration, min(r.frames, graphFrames))
-	for i, one := 0, r.series[name]; one != nil && i < len(list); i++ {
-		list[i] = one.ring[(r.frames-len(list)+i)%graphFrames]
+// fill gives a row its system's time in each recorded frame, oldest first, and its
+// mean over those in which it ran.
+func (r *recorder) fill(row *systemRow) {
+	row.Times = make([]time.Duration, min(r.frames, graphFrames))
+	var total time.Duration
+	for i, one := 0, r.series[row.Name]; one != nil && i < len(row.Times); i++ {
+		s := one.ring[(r.frames-len(row.Times)+i)%graphFrames]
+		if row.Times[i] = s.time; s.ran {
+			row.Ran, total = row.Ran+1, total+s.time
+		}
 	}
-	return list
+	row.Mean = total / time.Duration(max(row.Ran, 1))
 }
 
 type systemsReply struct {
@@ -88,17 +101,41 @@ type systemRow struct {
 	Enabled bool            `json:"enabled"`
 	Runs    int64           `json:"runs"`
 	Times   []time.Duration `json:"times"`
+	Ran     int             `json:"ran"`
+	Mean    time.Duration   `json:"mean"`
 }
 
 func (g *game) systems() systemsReply {
 	infos := g.scheduler.Systems()
-	g.times.want(infos)
+	g.times.want(infos, g.probe.Outcome().Played)
 	r := systemsReply{graphFrames, make([]systemRow, len(infos))}
 	for i, info := range infos {
 		r.Systems[i] = systemRow{
 			Name: info.Name, Label: label(info.Name), Phase: info.Phase.String(), Fixed: g.scheduler.IsFixed(info.Phase),
-			Enabled: info.Enabled, Runs: info.Timing.Runs, Times: g.times.times(info.Name),
+			Enabled: info.Enabled, Runs: info.Timing.Runs,
 		}
+		g.times.fill(&r.Systems[i])
 	}
 	return r
+}
+
+// enable switches an entity, or else a system.
+func (g *game) enable(c change) (any, error) {
+	if !c.Entity.IsZero() {
+		return nil, g.enableEntity(c)
+	}
+	if err := g.scheduler.SetEnabled(c.Name, c.On); err != nil {
+		return nil, fmt.Errorf("no system has the name %s", literal.Show(c.Name))
+	}
+	return nil, nil
+}
+
+func (g *game) pause(c change) (any, error) {
+	g.scheduler.SetPaused(c.On)
+	return nil, nil
+}
+
+func (g *game) step(change) (any, error) {
+	g.scheduler.Step()
+	return nil, nil
 }

@@ -44,7 +44,7 @@ func TestSystemsInOrderWithTimes(t *testing.T) {
 
 func TestSwitchPauseAndStep(t *testing.T) {
 	f := newFixture(t).start()
-	f.expect(request("enable", object{"name": "tock"}), http.StatusBadRequest, "no system has that name")
+	f.expect(request("enable", object{"name": "tock"}), http.StatusBadRequest, "no system has the name \"tock\"")
 	call[any](f, "enable", object{"name": "tick", "on": false})
 	if n := f.ticksIn(func() {}); n != 0 || call[systemList](f, "systems", nil).Systems[0].Enabled {
 		t.Errorf("switched off, it ran %d times", n)

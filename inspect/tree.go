@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"reflect"
 	"strconv"
@@ -34,8 +35,17 @@ type entitiesReply struct {
 	PageSize int   `json:"pageSize"`
 	Next     int   `json:"next,omitempty"` // where the next page starts, if there is one
 	// These count the matches in all and on earlier pages, if that was asked for.
-	Total  int `json:"total"`
-	Before int `json:"before"`
+	Total    int `json:"total"`
+	Before   int `json:"before"`
+	Previous int `json:"previous"` // where the page before this one starts
+
+	Shown *shown `json:"shown,omitempty"`
+}
+
+// shown is the page, and the open rows, in which an entity was asked for and found.
+type shown struct {
+	From int                     `json:"from"`
+	Open map[registry.Entity]int `json:"open"`
 }
 
 // A listing is one page of the roots or, given a search or a query, of all the
@@ -48,10 +58,14 @@ type listing struct {
 	count  bool
 	open   map[registry.Entity]int // the first child to show
 
-	test  test
-	slot  int
-	found []registry.Entity
-	reply entitiesReply
+	show registry.Entity
+
+	test    test
+	slot    int
+	top     int           // This is the slot of the row that show is in or under, or 0.
+	earlier [pageSize]int // These are the slots of the latest matches before the page, as a ring.
+	found   []registry.Entity
+	reply   entitiesReply
 }
 
 func readEntities(params url.Values) (task, error) {
@@ -60,7 +74,7 @@ func readEntities(params url.Values) (task, error) {
 	if l.query, err = tokenize(params.Get("query")); err != nil {
 		return nil, err
 	}
-	if l.from, err = place(params.Get("from")); err != nil {
+	if l.from, err = position(params.Get("from")); err != nil {
 		return nil, err
 	}
 	if len(params["open"]) > maxOpen {
@@ -68,13 +82,20 @@ func readEntities(params url.Values) (task, error) {
 	}
 	for _, open := range params["open"] {
 		id, first, _ := strings.Cut(open, ":")
-		var e registry.Entity
+		var e entityID
 		if err := e.UnmarshalText([]byte(id)); err != nil {
 			return nil, err
 		}
-		if l.open[e], err = place(first); err != nil {
+		if l.open[e.Entity], err = position(first); err != nil {
 			return nil, err
 		}
+	}
+	if params.Has("show") {
+		var e entityID
+		if err := e.UnmarshalText([]byte(params.Get("show"))); err != nil {
+			return nil, err
+		}
+		l.show, l.count = e.Entity, true
 	}
 	if !l.count {
 		l.slot = l.from
@@ -82,7 +103,7 @@ func readEntities(params url.Values) (task, error) {
 	return l.run, nil
 }
 
-func place(text string) (int, error) {
+func position(text string) (int, error) {
 	n, err := strconv.ParseUint(cmp.Or(text, "0"), 10, 31)
 	if err != nil {
 		return 0, fmt.Errorf("%s is not a place in a list", literal.Show(text))
@@ -95,11 +116,18 @@ func (l *listing) run(g *game, deadline time.Time) (_ any, err error) {
 		if l.test, err = l.filter(g); err != nil {
 			return nil, err
 		}
+		l.aim(g)
 	}
 	for l.scan(g.core) {
 		if !time.Now().Before(deadline) {
 			return nil, errUnfinished
 		}
+	}
+	if l.reply.Before > pageSize {
+		l.reply.Previous = l.earlier[l.reply.Before%pageSize]
+	}
+	if l.reply.Shown != nil {
+		l.reply.Shown.From = l.from
 	}
 	l.reply.Rows, l.reply.PageSize = make([]row, 0, len(l.found)), pageSize
 	for _, e := range l.found {
@@ -108,6 +136,41 @@ func (l *listing) run(g *game, deadline time.Time) (_ any, err error) {
 		}
 	}
 	return l.reply, nil
+}
+
+// aim opens the rows above the entity to show, up to the nearest that the list has.
+// If there is none within maxOpen, the list is as it would be without that wish.
+func (l *listing) aim(g *game) {
+	open := map[registry.Entity]int{}
+	for e := l.show; g.world.Alive(e) && len(open) <= maxOpen; e = g.world.Parent(e) {
+		if slot := g.core.Slot(core.ID(e)); l.test(slot) {
+			l.top, l.from, l.reply.Shown = int(slot), 0, &shown{Open: open}
+			maps.Copy(l.open, open)
+			return
+		}
+		parent, place := g.world.Parent(e), 0
+		for child := range g.world.Children(parent) {
+			if child == e {
+				break
+			}
+			place++
+		}
+		open[parent] = place - place%pageSize
+	}
+}
+
+// turn leaves the page that has been found for the one that starts at the present slot.
+func (l *listing) turn(w *core.World) {
+	for _, e := range l.found {
+		l.pass(int(w.Slot(core.ID(e))))
+	}
+	l.from, l.found = l.slot, l.found[:0]
+}
+
+// pass counts a match that comes before the page.
+func (l *listing) pass(slot int) {
+	l.earlier[l.reply.Before%pageSize] = slot
+	l.reply.Before++
 }
 
 func (l *listing) filter(g *game) (test, error) {
@@ -130,10 +193,12 @@ func (l *listing) scan(w *core.World) bool {
 		if id == (core.ID{}) || !l.test(uint32(l.slot)) {
 			continue
 		}
-		l.reply.Total++
+		if l.reply.Total++; l.slot <= l.top && len(l.found) == pageSize {
+			l.turn(w)
+		}
 		switch {
 		case l.slot < l.from:
-			l.reply.Before++
+			l.pass(l.slot)
 		case len(l.found) < pageSize:
 			l.found = append(l.found, registry.Entity(id))
 		case l.reply.Next == 0:

@@ -55,6 +55,7 @@ func NewServer(w *registry.World, rules ...Rule) (*Server, error) {
 		return nil, failed("NewServer", fmt.Errorf("%w: the list of types takes %d bytes, which is past Limits.MessageSize", ErrTooLarge, size))
 	}
 	s.inputs.start(s)
+	s.showToInspector()
 	return s, nil
 }
 

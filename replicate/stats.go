@@ -1,5 +1,12 @@
 package replicate
 
+import (
+	"slices"
+	"weak"
+
+	"github.com/muster/muster/internal/probe"
+)
+
 // Stats are the figures of one Client.
 type Stats struct {
 	// RoundTrip is the whole ticks that pass between a Send and its acknowledgement, smoothed.
@@ -44,4 +51,16 @@ func (c *Client) Stats() Stats {
 		}
 	}
 	return stats
+}
+
+// showToInspector lists s among its World's servers until it is closed or dropped.
+func (s *Server) showToInspector() {
+	servers, self := probe.ServersOf.Of(s.rules.world), weak.Make(s)
+	servers.List = slices.DeleteFunc(servers.List, func(find func() any) bool { return find() == nil })
+	servers.List = append(servers.List, func() any {
+		if s := self.Value(); s != nil && !s.closed {
+			return s
+		}
+		return nil
+	})
 }

@@ -11,10 +11,10 @@ import (
 // A history is the changes that one system has seen.
 type history struct {
 	mu      sync.Mutex // The system may ask from a parallel loop.
-	cursors []*cursor
-	tick    uint64 // This run's period ends here. It is 0 before the run asks.
-	since   uint64 // Until it is known, removals are kept for it from this tick on.
-	known   bool   // It has had a chance to show what it asks for.
+	cursors []*cursor  `footprint:"own"`
+	tick    uint64     // This run's period ends here. It is 0 before the run asks.
+	since   uint64     // Until it is known, removals are kept for it from this tick on.
+	known   bool       // It has had a chance to show what it asks for.
 }
 
 // A cursor is how far one system has got in one list of changes.

@@ -74,7 +74,7 @@ type savedMemory struct {
 	of                       weak.Pointer[memory]
 	lastFrame, previousFrame uint64
 	histories                []*history // These are the Scheduler's own.
-	copies                   []*history // It has at least one for each of histories.
+	copies                   []*history `footprint:"own"` // It has at least one for each of histories.
 	ticket                   *ticket
 }
 

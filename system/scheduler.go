@@ -12,6 +12,7 @@ import (
 	"github.com/muster/muster/internal/command"
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/pool"
+	"github.com/muster/muster/internal/probe"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/view"
 )
@@ -41,6 +42,7 @@ type Scheduler struct {
 	ticks    ticks
 	inbox    inbox
 	timings  timingBoard
+	outcome  probe.Outcome
 	machines []machine // They are in the order made.
 	// These are the machines with ChangeEachStep.
 	stepMachines []machine

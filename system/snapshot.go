@@ -13,12 +13,12 @@ import (
 // can be restored any number of times.
 type Snapshot struct {
 	owner     *Scheduler
-	world     *registry.Snapshot
+	world     *registry.Snapshot `footprint:"own"`
 	remainder time.Duration
 	scale     float64
 	ticks     ticks
 	systems   []savedSystem
-	queues    []any // by the index in Scheduler.queues
+	queues    []any `footprint:"own"` // by the index in Scheduler.queues
 }
 
 type savedSystem struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/probe"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/view"
 )
@@ -27,6 +28,7 @@ type States[S comparable] struct {
 	sweeper        *system
 	pauses         []S
 	eachStep       bool
+	named          namedStates[S]
 
 	// These describe the change that the present Update makes.
 	changing bool
@@ -51,6 +53,7 @@ type machine interface {
 	changesEachStep() bool
 	change() error
 	pausing() bool
+	probe() probe.States
 }
 
 // NewStates returns the States of type S for s, which the next Update enters in
@@ -69,6 +72,7 @@ func NewStates[S comparable](s *Scheduler, first S) *States[S] {
 	m.typ.Saving.Lasting = true
 	m.sweeper = s.newTransition("ending what a state of "+name+" owns", m.sweep)
 	m.store(stateRecord[S]{Current: first, Next: first})
+	m.named.add(first)
 	s.machines = append(s.machines, m)
 	return m
 }
@@ -136,11 +140,13 @@ func (m *States[S]) on(op string, lists map[S][]*system, state S, f func(*Frame)
 	sys := m.owner.newTransition(fmt.Sprintf("%s %v", op, state), f)
 	sys.salt = saltOf(fmt.Sprintf("%s %T %d", sys.Name, state, len(lists[state])))
 	lists[state] = append(lists[state], sys)
+	m.named.add(state)
 }
 
 // In returns a condition for [Spec.If], which holds in any of the given states.
 func (m *States[S]) In(states ...S) func(*Frame) bool {
 	states = slices.Clone(states)
+	m.named.add(states...)
 	return func(*Frame) bool { return slices.Contains(states, m.Current()) }
 }
 
@@ -149,6 +155,7 @@ func (m *States[S]) In(states ...S) func(*Frame) bool {
 func (m *States[S]) PauseIn(states ...S) {
 	m.mustBeAlone("PauseIn")
 	m.pauses = append(m.pauses, states...)
+	m.named.add(states...)
 }
 
 // ChangeEachStep has a change that waits made between two fixed steps of one Update

@@ -54,6 +54,9 @@ func (s *Scheduler) Update(elapsed time.Duration) error {
 		s.now = now()
 	}
 	s.timings.publish(s, s.now-start)
+	if o := &s.outcome; err != nil {
+		o.Failures, o.Failure, o.FailedAt = o.Failures+1, err, o.Played
+	}
 	for _, f := range s.afterUpdate {
 		if *f == nil {
 			continue
@@ -77,6 +80,9 @@ func (s *Scheduler) runFrame(elapsed time.Duration) error {
 	s.now = 0
 	frame, steps := s.clock.advance(elapsed, s.pausedByState())
 	frame.tick = s.ticks.beginUpdate(frame.paused, s.clock.step > 0)
+	if !frame.paused {
+		s.outcome.Played++
+	}
 	step := beat{game: s.clock.step, real: elapsed, alpha: 1}
 	for i := range s.phases {
 		p, b := &s.phases[i], frame

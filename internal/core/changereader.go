@@ -29,7 +29,7 @@ type ChangeReader struct {
 	slots   []uint32
 	mark    changelog.Mark // The slots all had the type at this moment.
 	removed changelog.IDSet
-	shadow  *changelog.Shadow // It is nil unless the list is Changed and the type is compared.
+	shadow  *changelog.Shadow `footprint:"own"` // It is nil unless the list is Changed and the type is compared.
 	blocks  Blocks
 }
 

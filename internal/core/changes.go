@@ -140,7 +140,7 @@ func (s *changeSet) Shrink(*World) {
 
 type savedChanges struct {
 	tick  uint64
-	types []*typeChanges
+	types []*typeChanges `footprint:"own"`
 }
 
 // Capture implements Owner.

@@ -25,7 +25,7 @@ type indexState struct {
 
 	// A compared type has a shadow, from the first Refresh on. That cannot see a
 	// value that was set and then written back, so rewritten lists those that were set.
-	shadow    *changelog.Shadow
+	shadow    *changelog.Shadow `footprint:"own"`
 	rewritten []uint32
 	listed    container.Paged[bool] // It marks the slots in rewritten.
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/muster/muster/internal/deep"
 )
 
 // A Snapshot is a copy of a World's state. One taken inside a loop holds the
@@ -12,7 +14,7 @@ type Snapshot struct {
 	w           *World
 	ready       bool
 	sparseTypes int   // This many types were sparse.
-	states      []any // There is one for each Owner.
+	states      []any `footprint:"own"` // There is one for each Owner.
 }
 
 // A valueOwner is an Owner of component values. Its Restore leaves them sharing
@@ -39,6 +41,20 @@ func (w *World) Snapshot(s *Snapshot) {
 		s.states[i] = o.Capture(w, s.states[i])
 	}
 	s.ready = true
+}
+
+// ClonedBytes returns about how much a Snapshot allocates on top of its columns: for
+// the resources, and for the slices, maps and clones in values. No loop may be open.
+func (w *World) ClonedBytes() (n int) {
+	for _, t := range w.Types() {
+		if t.resource != nil {
+			n += int(t.size)
+		}
+		if t.detach != nil {
+			t.eachValue(func(p Pointer) { n += deep.Size(t.Value(p)) })
+		}
+	}
+	return n
 }
 
 // Restore puts the World back as it was at a Snapshot, and ends open loops.

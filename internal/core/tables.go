@@ -256,7 +256,7 @@ func (s *tableSet) Shrink(*World) {
 type savedTables struct {
 	order  []uint32
 	filled []uint32        // These tables had rows. Spill tables are among them.
-	rows   []*storage.Rows // It is indexed by table id.
+	rows   []*storage.Rows `footprint:"own"` // It is indexed by table id.
 }
 
 func (s *savedTables) usesTable(matches func(uint32) bool) bool {

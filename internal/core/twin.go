@@ -97,7 +97,10 @@ func (c *Twin) settle() {
 
 // EachValue calls f with the address of each value of one of the copy's types:
 // of every component, link and resource.
-func (c *Twin) EachValue(t *Type, f func(Pointer)) {
+func (c *Twin) EachValue(t *Type, f func(Pointer)) { t.eachValue(f) }
+
+// eachValue is [Twin.EachValue] for a World with no pending work.
+func (t *Type) eachValue(f func(Pointer)) {
 	switch {
 	case t.relation != nil:
 		for l := range t.relation.Numbers() {
@@ -112,7 +115,7 @@ func (c *Twin) EachValue(t *Type, f func(Pointer)) {
 	default:
 		for _, table := range t.columns.active {
 			base := t.base(table)
-			for row := range uintptr(c.w.tables.all[table].Len()) {
+			for row := range uintptr(t.w.tables.all[table].Len()) {
 				f(Advance(base, row*t.size))
 			}
 		}

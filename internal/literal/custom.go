@@ -89,6 +89,9 @@ func parseCustom(s span, v reflect.Value) *Error {
 		}
 	}
 	err := errorf(s.at, "%s is not a valid %s: %s", Show(s.text), v.Type().Name(), Shorten(cause.Error(), 200))
+	if t := textType(v.Type()); t == uuidType || t == reflect.TypeFor[registry.Entity]() {
+		err = errorf(s.at, "%s is not a UUID or none", Show(s.text))
+	}
 	if s.in.TakesRefs && typeinfo.Of(v.Type()).IsEntity {
 		err.Msg += "; to name a child, start with @"
 	}

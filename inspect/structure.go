@@ -1,0 +1,206 @@
+package inspect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/core/links"
+	"github.com/muster/muster/registry"
+)
+
+// This file has the edits that make, end, move and switch whole entities.
+
+// made records the edit that made e.
+func (g *game) made(verb string, e registry.Entity) ref {
+	g.edited(verb+" "+g.title(e), func() error {
+		g.world.DestroyDeep(e)
+		return nil
+	})
+	return g.ref(e)
+}
+
+// parentIn returns the live parent that a change names, or zero.
+func (g *game) parentIn(c change) (registry.Entity, error) {
+	if c.Parent == nil || c.Parent.IsZero() {
+		return registry.Entity{}, nil
+	}
+	return c.Parent.Entity, g.mustBeAlive(c.Parent.Entity)
+}
+
+func (g *game) spawn(c change) (any, error) {
+	if g.prefabs == nil {
+		return nil, errors.New("the game gave the inspector no prefabs; see inspect.WithPrefabs")
+	}
+	parent, err := g.parentIn(c)
+	if err != nil {
+		return nil, err
+	}
+	e, err := g.prefabs.SpawnWith(g.world, c.Name, parent)
+	if err != nil {
+		return nil, err
+	}
+	return g.made("spawn", e), nil
+}
+
+func (g *game) create(c change) (any, error) {
+	parent, err := g.parentIn(c)
+	if err != nil {
+		return nil, err
+	}
+	e := g.world.CreateNamed(c.Name)
+	return g.made("create", e), g.world.SetParent(e, parent)
+}
+
+// tree returns e and, if deep, its descendants.
+func (g *game) tree(e registry.Entity, deep bool) []registry.Entity {
+	list := []registry.Entity{e}
+	for i := 0; deep && i < len(list); i++ {
+		list = slices.AppendSeq(list, g.world.Children(list[i]))
+	}
+	return list
+}
+
+func (g *game) clone(c change) (any, error) {
+	if err := g.mustBeAlive(c.Entity.Entity); err != nil {
+		return nil, err
+	}
+	for _, e := range g.tree(c.Entity.Entity, c.Deep) {
+		if t := g.lockedTypeOf(e); t != nil {
+			return nil, fmt.Errorf("%s has a lock, so it cannot be copied", typeName(t))
+		}
+	}
+	if c.Deep {
+		return g.made("clone", g.world.CloneDeep(c.Entity.Entity)), nil
+	}
+	return g.made("clone", g.world.Clone(c.Entity.Entity)), nil
+}
+
+// lockedTypeOf returns a component or relation of e that may not be read, or nil.
+func (g *game) lockedTypeOf(e registry.Entity) *core.Type {
+	types := g.core.AppendTypes(nil, core.ID(e))
+	for _, t := range g.core.Relations() {
+		if t.LinkCount(core.ID(e), links.Source)+t.LinkCount(core.ID(e), links.Target) > 0 {
+			types = append(types, t)
+		}
+	}
+	if i := slices.IndexFunc(types, isLocked); i >= 0 {
+		return types[i]
+	}
+	return nil
+}
+
+func (g *game) destroy(c change) (any, error) {
+	e := c.Entity.Entity
+	if err := g.mustBeAlive(e); err != nil {
+		return nil, err
+	}
+	r, lost := g.remainsOf(e, c.Deep)
+	g.edited("destroy "+g.title(e), func() error {
+		if lost != nil {
+			return lost
+		}
+		return g.revive(r)
+	})
+	g.core.Destroy(core.ID(e), c.Deep)
+	return nil, nil
+}
+
+func (g *game) reparent(c change) (any, error) {
+	e := c.Entity.Entity
+	if c.Parent == nil {
+		return nil, errors.New(`the request needs a "parent", which is "none" for a root`)
+	}
+	if err := g.mustBeAlive(e); err != nil {
+		return nil, err
+	}
+	parent, err := g.parentIn(c)
+	if err != nil || parent == g.world.Parent(e) {
+		return nil, err
+	}
+	if err := g.checkParent(e, parent); err != nil {
+		return nil, err
+	}
+	old := g.seatOf(e)
+	g.edited("move "+g.title(e), func() error { return g.reseat(e, old) })
+	return nil, g.world.SetParent(e, parent)
+}
+
+func (g *game) checkParent(child, parent registry.Entity) error {
+	if !parent.IsZero() && !g.world.Alive(parent) {
+		return g.mustBeAlive(parent)
+	}
+	for above := parent; !above.IsZero(); above = g.world.Parent(above) {
+		if above == child {
+			return fmt.Errorf("%s cannot go under itself or its own descendant", g.title(child))
+		}
+	}
+	return g.mustBeAlive(child)
+}
+
+// A seat is an entity's parent, and the child that comes after it there. Each may be zero.
+type seat struct{ parent, next registry.Entity }
+
+func (g *game) seatOf(e registry.Entity) (s seat) {
+	family := g.core.Family()
+	if own := family.First(g.core.Slot(core.ID(e)), links.Source); own != 0 {
+		s.parent = g.world.Parent(e)
+		if next := family.Next(own, links.Target); next != 0 {
+			s.next = registry.Entity(g.core.IDAt(family.Slot(next, links.Source)))
+		}
+	}
+	return s
+}
+
+// reseat puts e back, as the last child if the one after it has gone.
+func (g *game) reseat(e registry.Entity, s seat) error {
+	if err := g.checkParent(e, s.parent); err != nil {
+		return err
+	}
+	if err := g.world.SetParent(e, s.parent); err != nil {
+		return err
+	}
+	children := slices.Collect(g.world.Children(s.parent))
+	if next := slices.Index(children, s.next); next >= 0 {
+		for _, later := range children[next:] {
+			if later != e {
+				g.core.MakeLastChild(g.core.Slot(core.ID(later)))
+			}
+		}
+	}
+	return nil
+}
+
+// enableEntity adds or removes [registry.Disabled]. Undoing that leaves alone the
+// descendants that it did not change.
+func (g *game) enableEntity(c change) error {
+	root := c.Entity.Entity
+	if err := g.mustBeAlive(root); err != nil {
+		return err
+	}
+	changed := slices.DeleteFunc(g.tree(root, c.Deep), func(e registry.Entity) bool { return g.disabled(e) != c.On })
+	turn := func(on bool) {
+		for _, e := range changed {
+			if on {
+				registry.Discard[registry.Disabled](g.world, e)
+			} else if !g.disabled(e) {
+				registry.Set(g.world, e, registry.Disabled{})
+			}
+		}
+	}
+	verb := "disable "
+	if c.On {
+		verb = "enable "
+	}
+	if len(changed) > 0 {
+		g.edited(verb+g.title(root), func() error {
+			turn(!c.On)
+			return g.mustBeAlive(root)
+		})
+	}
+	turn(c.On)
+	return nil
+}
+
+func (g *game) disabled(e registry.Entity) bool { return registry.Has[registry.Disabled](g.world, e) }

@@ -1,0 +1,53 @@
+package inspect
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// maxEdits is how many edits can be undone.
+const maxEdits = 100
+
+// An edit is one change that a client made to the World.
+type edit struct {
+	what string // such as "destroy Tank"
+	// undo reverses only this change, so it works while the game runs. After a
+	// rewind it may be called again.
+	undo func() error
+}
+
+// edits is a stack, with the latest last. It is replaced rather than changed, so
+// the history can keep one for each frame.
+type edits []edit
+
+func (list edits) latest() string {
+	if len(list) == 0 {
+		return ""
+	}
+	return list[len(list)-1].what
+}
+
+// edited records an edit. Where it can, it comes before the change, whose hooks may panic.
+func (g *game) edited(what string, undo func() error) {
+	g.edits = append(slices.Clip(g.edits[max(len(g.edits)+1-maxEdits, 0):]), edit{what, undo})
+	g.history.diverge()
+}
+
+type undoReply struct {
+	Undone string `json:"undone"`
+}
+
+// undo drops the latest edit even if that cannot be undone, so the earlier ones still can.
+func (g *game) undo(change) (any, error) {
+	if len(g.edits) == 0 {
+		return nil, errors.New("there is nothing to undo")
+	}
+	last := g.edits[len(g.edits)-1]
+	g.edits = g.edits[:len(g.edits)-1]
+	g.history.diverge()
+	if err := last.undo(); err != nil {
+		return nil, fmt.Errorf("cannot undo %q: %s", last.what, err.Error()) // Its status is not the request's.
+	}
+	return undoReply{last.what}, nil
+}
