@@ -79,11 +79,25 @@ func TestAReservedBundleSpawnsWhatItRequiresWithNoAllocation(t *testing.T) {
 	if testenv.Race {
 		t.Skip("the race detector allocates")
 	}
-	worlds(t, func(t *testing.T, w *registry.World) {
-		register[pos](t, w, "pos", registry.Require[health]())
-		b := registry.NewBundle[struct{ P pos }](w)
-		b.Reserve(3000)
-		equal(t, "allocations", testing.AllocsPerRun(1, func() { b.SpawnFunc(1500, func(int) (v struct{ P pos }) { return v }) }), 0)
+	storages(t, func(t *testing.T, storage ...registry.TypeOption) {
+		// AllocsPerRun counts the whole process, and a mean of many is not upset by the
+		// runtime's own. Each call gets a World of its own, so that a mean hides no growth.
+		const runs = 20
+		var spawns []func()
+		for range 1 + runs {
+			w := registry.NewWorld()
+			register[health](t, w, "health", storage...)
+			register[pos](t, w, "pos", append(storage, registry.Require[health]())...)
+			b := registry.NewBundle[struct{ P pos }](w)
+			b.Reserve(3000)
+			spawn := func() { b.SpawnFunc(1500, func(int) (v struct{ P pos }) { return v }) }
+			spawn()
+			spawns = append(spawns, spawn)
+		}
+		equal(t, "allocations", testing.AllocsPerRun(runs, func() {
+			spawns[0]()
+			spawns = spawns[1:]
+		}), 0)
 	})
 }
 
