@@ -116,7 +116,7 @@ func (d *door) decide(r *http.Request, t *ticket) *Zone {
 		return z
 	}
 	if url, _ := w.leases.Holder(zone); url != "" && url != w.config.Players.URL {
-		t.refusal = ws.Moved(url)
+		t.refusal = ws.Redirect(url)
 	}
 	return nil
 }

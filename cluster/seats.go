@@ -59,7 +59,7 @@ func (s *seats) join(c *replicate.Client, t ticket) error {
 		if !t.isNew || z.remote.Has(t.Avatar) || z.handovers.isWaiting[t.Avatar] || z.whereabouts.isMoving(t.Avatar) {
 			return errLater
 		}
-		return cmp.Or(s.spawn(t.Player), ws.Moved(p.URL)) // It dials again, and finds the avatar once that has arrived.
+		return cmp.Or(s.spawn(t.Player), ws.Redirect(p.URL)) // It dials again, and finds the avatar once that has arrived.
 	}
 	if z.handovers.isOrdered(t.Avatar) {
 		return errLater
@@ -95,7 +95,7 @@ func (s *seats) spawn(p Player) error {
 }
 
 func (s *seats) leave(c *replicate.Client, t ticket, err error) {
-	if s.closing || errors.Is(err, ws.ErrMoved) {
+	if s.closing || errors.Is(err, ws.ErrRedirected) {
 		return
 	}
 	for other := range s.server.Clients() {

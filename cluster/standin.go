@@ -33,7 +33,7 @@ func (b *borders) copyLeaving(leaving map[registry.Entity]string) (list []likene
 			}
 			l := likeness{entity: e, parent: w.Parent(e), zone: n.name}
 			for _, t := range w.TypesOf(e) {
-				if b.server.Sends(t) {
+				if b.server.SendsToAll(t) {
 					l.types, l.values = append(l.types, t), append(l.values, reflect.ValueOf(w.Value(e, t)).Elem().Interface())
 				}
 			}

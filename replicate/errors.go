@@ -14,9 +14,9 @@ var (
 	ErrDamaged = wire.ErrDamaged
 	// ErrForeign is a packet of another connection, or of another program.
 	ErrForeign = wire.ErrForeign
-	// ErrMismatch is a type, a value or a version of the format that one end sends and the
+	// ErrIncompatible is a type, a value or a version of the format that one end sends and the
 	// other cannot take.
-	ErrMismatch = wire.ErrMismatch
+	ErrIncompatible = wire.ErrIncompatible
 	// ErrTooLarge is a packet, an entity, an input or an event past one of the [Limits].
 	ErrTooLarge = wire.ErrTooLarge
 	// ErrClosed is a Server, a Client or a Mirror that has been closed.

@@ -246,6 +246,6 @@ func TestSends(t *testing.T) {
 		registry.Type[Secret](g.world).ID(): false, registry.Type[Score](g.world).ID(): false,
 		registry.Type[Local](g.world).ID(): false, math.MaxUint32: false,
 	} {
-		wantEqual(t, fmt.Sprint("Sends of type ", id), g.server.Sends(id), want)
+		wantEqual(t, fmt.Sprint("SendsToAll of type ", id), g.server.SendsToAll(id), want)
 	}
 }

@@ -25,11 +25,11 @@ import (
 //
 // Systems that run side by side may call it. It panics if no Server or Mirror of w has an
 // [Input] rule for T.
-func Inputs[T any](w *registry.World) iter.Seq2[From, T] {
-	return func(yield func(From, T) bool) { eachInput(w, yield) }
+func Inputs[T any](w *registry.World) iter.Seq2[Sender, T] {
+	return func(yield func(Sender, T) bool) { eachInput(w, yield) }
 }
 
-func eachInput[T any](w *registry.World, yield func(From, T) bool) {
+func eachInput[T any](w *registry.World, yield func(Sender, T) bool) {
 	box := inboxes.Of((*core.World)(w))
 	q, ok := box.open(reflect.TypeFor[T]()).(*typedQueue[T])
 	if !ok {
@@ -107,7 +107,7 @@ func checkFrame(readers []*reader, frame []byte) error {
 		}
 		reader := readers[column]
 		if reader.inFrame++; reader.inFrame > reader.perTick {
-			return fmt.Errorf("%w: %v comes more than %d times in one tick; see PerTick", ErrMismatch, reader, reader.perTick)
+			return fmt.Errorf("%w: %v comes more than %d times in one tick; see PerTick", ErrIncompatible, reader, reader.perTick)
 		}
 		if err := reader.checkUntrusted(value); err != nil {
 			return err
@@ -146,8 +146,8 @@ func skipFinite(l *savefile.Layout, data []byte) (rest []byte, finite bool) {
 	return data, finite
 }
 
-// From says where an input is from.
-type From struct {
+// A Sender says who sent an input, and in which tick.
+type Sender struct {
 	// Client sent it. It is nil in a Mirror's World.
 	Client *Client
 	// Avatar is the client's avatar, which may be zero or dead.
@@ -165,12 +165,12 @@ type From struct {
 // made none.
 //
 // It is a structural change, and panics where [registry.World.Create] would.
-func (f From) Create() registry.Entity {
+func (f Sender) Create() registry.Entity {
 	switch {
 	case f.mirror != nil:
 		return registry.Entity(f.mirror.predictor.create(f))
 	case f.Client == nil:
-		panic(errors.New("replicate: Create: this From did not come from Inputs"))
+		panic(errors.New("replicate: Create: this Sender did not come from Inputs"))
 	}
 	s := f.Client.server
 	id := f.Client.inputs.creations.next(s.id, f.Client.connection, f)
@@ -188,7 +188,7 @@ type creations struct {
 }
 
 // next returns a version 8 UUID that follows from the connection, the input and the count.
-func (c *creations) next(server, connection uint32, f From) core.ID {
+func (c *creations) next(server, connection uint32, f Sender) core.ID {
 	if c.tick != f.Tick || c.index != f.index {
 		*c = creations{tick: f.Tick, index: f.index}
 	}

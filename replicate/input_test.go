@@ -174,7 +174,7 @@ func TestInputTypesMatchByName(t *testing.T) {
 	wantEqual(t, "the inputs", fmt.Sprint(got), "[{0 -3}]")
 
 	_, err = connect(replicate.Input[Move]("Move"), replicate.Input[Move]("Cheat"))
-	wantError(t, err, replicate.ErrMismatch, `input "Cheat"`)
+	wantError(t, err, replicate.ErrIncompatible, `input "Cheat"`)
 
 	g, err = connect(replicate.Input[fragile]("Move"), replicate.Input[fragile]("Move"))
 	must(t, err, replicate.SendInput(g.mirror, fragile{13}))

@@ -40,7 +40,7 @@ func TestBadPacketsChangeNothing(t *testing.T) {
 		}
 	}
 	wantError(t, g.mirror.Receive(resealed(good, func(p []byte) []byte { return append(p, 0) })), replicate.ErrDamaged, "left over")
-	wantError(t, g.mirror.Receive(resealed(good, func(p []byte) []byte { p[1] += 16; return p })), replicate.ErrMismatch, "version 2")
+	wantError(t, g.mirror.Receive(resealed(good, func(p []byte) []byte { p[1] += 16; return p })), replicate.ErrIncompatible, "version 2")
 	wantError(t, g.mirror.Receive([]byte("GET / HTTP/1.1")), replicate.ErrForeign)
 	wantError(t, g.mirror.Receive(make([]byte, 1201)), replicate.ErrTooLarge, "PacketSize")
 	wantError(t, g.mirror.Receive(stranger.packets()[0]), replicate.ErrForeign)

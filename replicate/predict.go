@@ -262,7 +262,7 @@ func everyLabel(label) bool { return true }
 func (p *predictor) run(tick uint64, step func() error) error {
 	m := p.mirror
 	p.creations = creations{}
-	p.box.push(m.inputs.readers, m.inputs.frame(tick), label{from: From{Avatar: m.Avatar(), Tick: tick, mirror: m}})
+	p.box.push(m.inputs.readers, m.inputs.frame(tick), label{from: Sender{Avatar: m.Avatar(), Tick: tick, mirror: m}})
 	defer p.clear()
 	err := step()
 	for _, e := range p.entities {
@@ -286,8 +286,8 @@ func (p *predictor) clear() {
 	}
 }
 
-// create is From.Create.
-func (p *predictor) create(f From) core.ID {
+// create is Sender.Create.
+func (p *predictor) create(f Sender) core.ID {
 	m := p.mirror
 	w := m.rules.world
 	if !m.busy || m.connection == nil {

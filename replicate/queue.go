@@ -17,7 +17,7 @@ type queue interface {
 
 // A label is what a queue knows of a value.
 type label struct {
-	from From
+	from Sender
 	tick uint64 // This is the server's tick at which an input became due.
 	size int
 }

@@ -26,7 +26,7 @@ func newReader(b *binding, from *savefile.Layout, warn func(b *binding, message,
 	r := &reader{binding: b, layout: from}
 	r.decoder.Warn = func(message, field string) { warn(b, message, field) }
 	if err := r.decoder.Match(from, b.codec); err != nil {
-		return nil, fmt.Errorf("%w: %v is read as from a save, with no migrations: %w", ErrMismatch, b, err)
+		return nil, fmt.Errorf("%w: %v is read as from a save, with no migrations: %w", ErrIncompatible, b, err)
 	}
 	r.same = bytes.Equal(savefile.AppendLayouts(nil, from), savefile.AppendLayouts(nil, b.codec.Layout))
 	return r, nil
@@ -65,9 +65,9 @@ func (s *ruleSet) match(data []byte, warn func(*binding, string, string), uses .
 			readers = append(readers, &reader{binding: unknown})
 			return nil
 		case b == nil:
-			return fmt.Errorf("%w: the other end sends the %v %.80q, for which this end has no rule", ErrMismatch, use, name)
+			return fmt.Errorf("%w: the other end sends the %v %.80q, for which this end has no rule", ErrIncompatible, use, name)
 		case slices.ContainsFunc(readers, func(r *reader) bool { return r != nil && r.binding == b }):
-			return fmt.Errorf("%w: the other end sends two types that are both %v here", ErrMismatch, b)
+			return fmt.Errorf("%w: the other end sends two types that are both %v here", ErrIncompatible, b)
 		default:
 			r, err := newReader(b, layout, warn)
 			readers = append(readers, r)
@@ -97,7 +97,7 @@ func (r *reader) check(value []byte) (err error) {
 		r.clearScratch()
 	}()
 	if err := r.decoder.Into(r.scratch, value); err != nil {
-		return fmt.Errorf("%w: %v: %w", ErrMismatch, r, err)
+		return fmt.Errorf("%w: %v: %w", ErrIncompatible, r, err)
 	}
 	return nil
 }

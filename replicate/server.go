@@ -67,9 +67,9 @@ func (s *Server) World() *registry.World { return (*registry.World)(s.rules.worl
 // Limits returns the limits of s, with their defaults filled in.
 func (s *Server) Limits() Limits { return s.rules.limits }
 
-// Sends reports whether a [Component] or [Relation] rule sends a type to a client that does not
+// SendsToAll reports whether a [Component] or [Relation] rule sends a type to a client that does not
 // own the entity. So it is false for one that is [OwnerOnly].
-func (s *Server) Sends(t registry.TypeID) bool {
+func (s *Server) SendsToAll(t registry.TypeID) bool {
 	return slices.ContainsFunc(s.rules.bindings, func(b *binding) bool {
 		return (b.use == wire.Component || b.use == wire.Relation) && !b.ownerOnly && registry.TypeID(b.typ.ID()) == t
 	})

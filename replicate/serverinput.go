@@ -51,7 +51,7 @@ func (p *inputPump) fill() {
 		in := &c.inputs
 		for range in.due(s.rules.limits.InputsPerTick) {
 			if in.taken++; p.box != nil {
-				p.box.push(in.readers, in.frames.first(), label{from: From{Client: c, Tick: in.taken}, tick: s.table.Tick})
+				p.box.push(in.readers, in.frames.first(), label{from: Sender{Client: c, Tick: in.taken}, tick: s.table.Tick})
 			}
 			in.frames.drop()
 		}

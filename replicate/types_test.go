@@ -154,11 +154,11 @@ func TestFieldsMatchByName(t *testing.T) {
 
 func TestWhatCannotMatch(t *testing.T) {
 	g, _ := pair[struct{ HP string }, struct{ HP int }](t)
-	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrMismatch, "Thing", "HP", "string")
-	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrMismatch, "Thing")
+	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrIncompatible, "Thing", "HP", "string")
+	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrIncompatible, "Thing")
 
 	g = join(t, newWorld(t), newWorld(t), rules(), rules()[1:])
-	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrMismatch, `component "Position"`)
+	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrIncompatible, `component "Position"`)
 
 	g, e := pair[struct{ HP int }, struct{ HP int8 }](t)
 	registry.Add(g.world, e, struct{ HP int }{100})
@@ -166,7 +166,7 @@ func TestWhatCannotMatch(t *testing.T) {
 	registry.Set(g.world, e, struct{ HP int }{1000})
 	other := g.world.Create()
 	registry.Add(g.world, other, struct{ HP int }{1})
-	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrMismatch, "HP", "1000 does not fit")
+	wantError(t, g.mirror.Receive(g.packets()[0]), replicate.ErrIncompatible, "HP", "1000 does not fit")
 	wantEqual(t, "the mirror", fmt.Sprint(g.mirrored.Len(), *registry.Get[struct{ HP int8 }](g.mirrored, e)), "1 {100}")
 
 	// A server may send less than a mirror could take.

@@ -20,7 +20,7 @@ type Config[P any] struct {
 	//
 	// An error refuses the client, and the first 123 bytes of its text are sent to it. The
 	// dialler then gives up with [ErrRefused], unless the error wraps registry.ErrFull, which
-	// tells it to try again later, or comes from [Moved].
+	// tells it to try again later, or comes from [Redirect].
 	Admit func(*http.Request) (P, error)
 	// Join is called inside [Handler.Receive] for a client that was admitted, before anything
 	// is sent to it. It is the place to make an avatar. An error refuses the client, as one from
@@ -28,7 +28,7 @@ type Config[P any] struct {
 	Join func(*replicate.Client, P) error
 	// Leave is called once for each Join that succeeded, inside the Handler's Receive, Send or
 	// Close. The Client is closed by then. The error says why the connection ended: it is nil if
-	// the client said goodbye, and wraps [ErrMoved] after a Redirect and replicate.ErrClosed if
+	// the client said goodbye, and wraps [ErrRedirected] after [Handler.Redirect] and replicate.ErrClosed if
 	// the Handler was closed.
 	Leave func(*replicate.Client, P, error)
 

@@ -134,7 +134,7 @@ func (c *Conn) attempt(wait time.Duration) {
 // When a connection has ended, Receive calls the Mirror's Reconnect and starts another, after a
 // wait that grows from 0.1 to 5 seconds. So a game that is asleep does not reconnect until it
 // wakes. Receive fails only when trying again is of no use, and then always with the same error:
-// [ErrRefused], [ErrKicked], replicate.ErrMismatch, replicate.ErrTooLarge, replicate.ErrClosed
+// [ErrRefused], [ErrKicked], replicate.ErrIncompatible, replicate.ErrTooLarge, replicate.ErrClosed
 // after Close, or another error of the Mirror's that is not a damaged or foreign packet.
 //
 // A redirection is followed at once, or with the usual wait after four in a row with no join. One
@@ -168,14 +168,14 @@ func (c *Conn) Receive() error {
 // isFinal reports whether another connection would end with the same error as a link has.
 func isFinal(err error) bool {
 	return errors.Is(err, ErrRefused) || errors.Is(err, ErrKicked) ||
-		errors.Is(err, replicate.ErrMismatch) || errors.Is(err, replicate.ErrTooLarge)
+		errors.Is(err, replicate.ErrIncompatible) || errors.Is(err, replicate.ErrTooLarge)
 }
 
 // disconnect notes that the link has ended, and returns what Receive should.
 func (c *Conn) disconnect(err error, final bool) error {
 	frame, _ := errors.AsType[closeError](err)
-	moved := frame.code == codeMoved
-	if !moved {
+	redirected := frame.code == codeRedirected
+	if !redirected {
 		c.route.next = c.route.first
 	} else if refusal := c.route.follow(frame.reason); refusal != nil {
 		err, final = refusal, true
@@ -193,7 +193,7 @@ func (c *Conn) disconnect(err error, final bool) error {
 			c.backoff = 0
 		}
 	}
-	if moved && c.route.redirects <= promptRedirects {
+	if redirected && c.route.redirects <= promptRedirects {
 		c.attempt(0)
 		return nil
 	}

@@ -68,13 +68,13 @@ func TestMismatchIsFinal(t *testing.T) {
 	type extra struct{ N int }
 	t.Run("the server sends more", func(t *testing.T) {
 		r := newRig(t, ws.Config[string]{}, replicate.Event[extra]("extra"))
-		wantError(t, r.finalError(r.dial("", ws.DialConfig{})), replicate.ErrMismatch, "extra")
-		wantError(t, r.firstLeave(), replicate.ErrMismatch, "extra")
+		wantError(t, r.finalError(r.dial("", ws.DialConfig{})), replicate.ErrIncompatible, "extra")
+		wantError(t, r.firstLeave(), replicate.ErrIncompatible, "extra")
 	})
 	t.Run("the client sends more", func(t *testing.T) {
 		r := newRig(t, ws.Config[string]{})
 		p := r.dialWith(newMirror(t, replicate.Input[extra]("extra")), r.url(), ws.DialConfig{})
-		wantError(t, r.finalError(p), replicate.ErrMismatch, "extra")
+		wantError(t, r.finalError(p), replicate.ErrIncompatible, "extra")
 	})
 	t.Run("the client has smaller packets", func(t *testing.T) {
 		r := newRig(t, ws.Config[string]{})

@@ -17,7 +17,7 @@
 //
 // # Changing servers
 //
-// [Moved] and [Handler.Redirect] send a client to another URL. It keeps its Mirror and its World.
+// [Redirect] and [Handler.Redirect] send a client to another URL. It keeps its Mirror and its World.
 //
 // # Trying a bad network
 //

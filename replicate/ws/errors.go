@@ -18,8 +18,8 @@ var (
 	ErrRefused = errors.New("refused")
 	// ErrKicked is a client that the game has kicked, or whose replicate.Client it has closed.
 	ErrKicked = errors.New("kicked")
-	// ErrMoved is a client that was sent to another URL, by [Moved] or [Handler.Redirect].
-	ErrMoved = errors.New("moved")
+	// ErrRedirected is a client that was sent to another URL, by [Redirect] or [Handler.Redirect].
+	ErrRedirected = errors.New("redirected")
 	// ErrTimeout is an end that was silent for too long, or did not take what it was sent.
 	ErrTimeout = errors.New("timed out")
 	// ErrFlood is a client that sent more than Config.MessageRate or Config.ByteRate allows.
@@ -31,37 +31,37 @@ type closeCode uint16
 
 // A browser may send only 1000, and the codes from 3000 on.
 const (
-	codeGoodbye   closeCode = 1000
-	codeGoingAway closeCode = 1001
-	codeNone      closeCode = 1005 // This stands for a frame that has no code.
-	codeFull      closeCode = 1013
-	codeRefused   closeCode = 4000
-	codeKicked    closeCode = 4001
-	codeMismatch  closeCode = 4002
-	codeTooLarge  closeCode = 4003
-	codeBadPacket closeCode = 4004
-	codeFlood     closeCode = 4005
-	codeTimeout   closeCode = 4006
-	codeMoved     closeCode = 4007 // Its reason is a URL.
+	codeGoodbye      closeCode = 1000
+	codeGoingAway    closeCode = 1001
+	codeNone         closeCode = 1005 // This stands for a frame that has no code.
+	codeFull         closeCode = 1013
+	codeRefused      closeCode = 4000
+	codeKicked       closeCode = 4001
+	codeIncompatible closeCode = 4002
+	codeTooLarge     closeCode = 4003
+	codeBadPacket    closeCode = 4004
+	codeFlood        closeCode = 4005
+	codeTimeout      closeCode = 4006
+	codeRedirected   closeCode = 4007 // Its reason is a URL.
 )
 
 var causes = map[closeCode]error{
-	codeFull:      registry.ErrFull,
-	codeRefused:   ErrRefused,
-	codeKicked:    ErrKicked,
-	codeMismatch:  replicate.ErrMismatch,
-	codeTooLarge:  replicate.ErrTooLarge,
-	codeBadPacket: replicate.ErrDamaged,
-	codeFlood:     ErrFlood,
-	codeTimeout:   ErrTimeout,
-	codeMoved:     ErrMoved,
+	codeFull:         registry.ErrFull,
+	codeRefused:      ErrRefused,
+	codeKicked:       ErrKicked,
+	codeIncompatible: replicate.ErrIncompatible,
+	codeTooLarge:     replicate.ErrTooLarge,
+	codeBadPacket:    replicate.ErrDamaged,
+	codeFlood:        ErrFlood,
+	codeTimeout:      ErrTimeout,
+	codeRedirected:   ErrRedirected,
 }
 
 // packetCode returns the code for a message or a packet that could not be taken.
 func packetCode(err error) closeCode {
 	switch {
-	case errors.Is(err, replicate.ErrMismatch):
-		return codeMismatch
+	case errors.Is(err, replicate.ErrIncompatible):
+		return codeIncompatible
 	case errors.Is(err, replicate.ErrTooLarge):
 		return codeTooLarge
 	}
@@ -76,8 +76,8 @@ type closeError struct {
 
 func (e closeError) Error() string {
 	switch {
-	case e.code == codeMoved:
-		return movedError{e.reason}.Error()
+	case e.code == codeRedirected:
+		return redirectError{e.reason}.Error()
 	case e.reason == "":
 		return fmt.Sprintf("the other end closed the connection with code %d", e.code)
 	case e.code == codeRefused && !strings.ContainsFunc(e.reason, unicode.IsControl):
@@ -93,8 +93,8 @@ const maxReason = 123
 
 // closeReason returns as much of an error's text as a close frame can hold, or the URL of a redirection.
 func closeReason(err error) string {
-	if moved, ok := errors.AsType[movedError](err); ok {
-		return moved.url
+	if redirected, ok := errors.AsType[redirectError](err); ok {
+		return redirected.url
 	}
 	text := strings.ToValidUTF8(err.Error(), "\uFFFD")
 	if len(text) <= maxReason {

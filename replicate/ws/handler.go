@@ -114,8 +114,8 @@ func (h *Handler[P]) admit(r *http.Request, l *link) {
 }
 
 func refuse(l *link, err error) {
-	if _, moved := errors.AsType[movedError](err); moved {
-		l.end(codeMoved, err)
+	if _, redirected := errors.AsType[redirectError](err); redirected {
+		l.end(codeRedirected, err)
 	} else if errors.Is(err, registry.ErrFull) {
 		l.end(codeFull, err)
 	} else {
@@ -239,7 +239,7 @@ func leaveError(err error) error {
 		switch frame.code {
 		case codeGoodbye, codeGoingAway, codeNone:
 			return nil
-		case codeFull, codeRefused, codeKicked, codeFlood, codeMoved: // Only a server can say these.
+		case codeFull, codeRefused, codeKicked, codeFlood, codeRedirected: // Only a server can say these.
 			return fmt.Errorf("ws: the client closed the connection with code %d", frame.code)
 		}
 	}

@@ -9,13 +9,13 @@ import (
 	"github.com/muster/muster/replicate"
 )
 
-// Moved returns an error by which Admit or Join sends the dialler to another URL, whose scheme is
+// Redirect returns an error by which Admit or Join sends the dialler to another URL, whose scheme is
 // ws, wss, http or https. The [Conn] dials its scheme, host and path at once, with the query of
 // the URL that was given to [Dial]. An empty URL stands for that one.
 //
-// The error wraps [ErrMoved], unless the URL is of another form or longer than the 123 bytes that
+// The error wraps [ErrRedirected], unless the URL is of another form or longer than the 123 bytes that
 // a close frame holds. It then says so, and refuses the client as any other error does.
-func Moved(url string) error {
+func Redirect(url string) error {
 	switch {
 	case url == "":
 	case len(url) > maxReason:
@@ -27,33 +27,33 @@ func Moved(url string) error {
 			return fmt.Errorf("cannot redirect: %w", err)
 		}
 	}
-	return movedError{url}
+	return redirectError{url}
 }
 
-// Redirect is [Moved] for a client that has joined. Like [Handler.Kick] it closes the Client, so
+// Redirect is the function [Redirect] for a client that has joined. Like [Handler.Kick] it closes the Client, so
 // no later tick is sent to it, and Leave is called by the next Receive or Send, with an error that
-// wraps [ErrMoved]. For a URL that Moved does not take, the client is kicked, and that error says why.
+// wraps [ErrRedirected]. For a URL that the function does not take, the client is kicked, and that error says why.
 //
 // If the avatar has left the World, call it before the next Send, or the client sees it go.
 func (h *Handler[P]) Redirect(c *replicate.Client, url string) {
-	if err := Moved(url); errors.Is(err, ErrMoved) {
-		h.dismiss(c, codeMoved, err)
+	if err := Redirect(url); errors.Is(err, ErrRedirected) {
+		h.dismiss(c, codeRedirected, err)
 	} else {
 		h.Kick(c, err.Error())
 	}
 }
 
-// A movedError is a redirection, at the server's end. Its URL is the whole reason of the close frame.
-type movedError struct{ url string }
+// A redirectError is a redirection, at the server's end. Its URL is the whole reason of the close frame.
+type redirectError struct{ url string }
 
-func (e movedError) Error() string {
+func (e redirectError) Error() string {
 	if e.url == "" {
-		return fmt.Sprintf("%v to the URL that was first dialled", ErrMoved)
+		return fmt.Sprintf("%v to the URL that was first dialled", ErrRedirected)
 	}
-	return fmt.Sprintf("%v to %q", ErrMoved, e.url)
+	return fmt.Sprintf("%v to %q", ErrRedirected, e.url)
 }
 
-func (movedError) Unwrap() error { return ErrMoved }
+func (redirectError) Unwrap() error { return ErrRedirected }
 
 // promptRedirects is how many redirections in a row, with no join, are followed without a wait.
 const promptRedirects = 4
@@ -64,7 +64,7 @@ type route struct {
 	redirects   int // There have been this many since the last join.
 }
 
-// follow takes the reason of a close frame with codeMoved. It fails for one that must not be followed.
+// follow takes the reason of a close frame with codeRedirected. It fails for one that must not be followed.
 func (r *route) follow(reason string) error {
 	if r.redirects++; reason == "" {
 		r.next = r.first

@@ -96,8 +96,8 @@ func TestPlayerFollowsItsAvatar(t *testing.T) {
 		from.redirectAll(map[*rig]string{east: east.url() + "?ignored"}[to])
 		from, to = to, from
 	}
-	wantError(t, west.left[0], ws.ErrMoved, east.url())
-	wantError(t, east.left[0], ws.ErrMoved, "first dialled")
+	wantError(t, west.left[0], ws.ErrRedirected, east.url())
+	wantError(t, east.left[0], ws.ErrRedirected, "first dialled")
 }
 
 func TestMovedFromAdmitAndJoin(t *testing.T) {
@@ -105,14 +105,14 @@ func TestMovedFromAdmitAndJoin(t *testing.T) {
 	r = newRig(t, ws.Config[string]{
 		Admit: func(req *http.Request) (string, error) {
 			if req.URL.Path == "/play" {
-				return "", fmt.Errorf("wrapped: %w", ws.Moved(r.http.URL+"/second"))
+				return "", fmt.Errorf("wrapped: %w", ws.Redirect(r.http.URL+"/second"))
 			}
 			return req.URL.Path, nil
 		},
 		Join: func(c *replicate.Client, path string) error {
 			switch path {
 			case "/second":
-				return ws.Moved(r.http.URL + "/third")
+				return ws.Redirect(r.http.URL + "/third")
 			case "/third":
 				r.handler.Redirect(c, r.http.URL+"/last")
 			}
@@ -121,19 +121,19 @@ func TestMovedFromAdmitAndJoin(t *testing.T) {
 	})
 	r.mux.Handle("/", r.handler)
 	r.join()
-	if wantError(t, r.firstLeave(), ws.ErrMoved, "/last"); r.joins != 2 {
+	if wantError(t, r.firstLeave(), ws.ErrRedirected, "/last"); r.joins != 2 {
 		t.Errorf("there were %d joins", r.joins)
 	}
 }
 
 func TestBadRedirectIsAnError(t *testing.T) {
 	longest := "ws://127.0.0.1:0/" + strings.Repeat("x", 106)
-	wantError(t, ws.Moved(longest), ws.ErrMoved, longest)
+	wantError(t, ws.Redirect(longest), ws.ErrRedirected, longest)
 	for _, url := range []string{longest + "x", "/play", "ftp://127.0.0.1:0", "ws://", "ws://127.0.0.1:0/\xff"} {
 		t.Run("", func(t *testing.T) {
 			r := newRig(t, ws.Config[string]{Admit: func(req *http.Request) (string, error) {
 				if req.URL.RawQuery != "" {
-					return "", ws.Moved(url)
+					return "", ws.Redirect(url)
 				}
 				return "", nil
 			}})
@@ -160,12 +160,12 @@ func TestRedirectLoopBacksOff(t *testing.T) {
 	var requests atomic.Int32
 	r := newRig(t, ws.Config[string]{Admit: func(*http.Request) (string, error) {
 		requests.Add(1)
-		return "", ws.Moved("")
+		return "", ws.Redirect("")
 	}})
 	start := time.Now()
 	p := r.dial("", ws.DialConfig{})
 	r.until("eight requests", func() bool { return requests.Load() >= 8 })
-	if wantError(t, p.Err(), ws.ErrMoved, "moved"); time.Since(start) < 350*time.Millisecond {
+	if wantError(t, p.Err(), ws.ErrRedirected, "redirected"); time.Since(start) < 350*time.Millisecond {
 		t.Errorf("they took only %v", time.Since(start))
 	}
 }
@@ -199,7 +199,7 @@ func TestRedirectCloseFrame(t *testing.T) {
 	conn = r.rawDial()
 	r.until("another join", func() bool { return r.joins == 2 })
 	_ = conn.Close(websocket.StatusCode(4007), r.url())
-	if r.until("its Leave", func() bool { return len(r.left) == 2 }); errors.Is(r.left[1], ws.ErrMoved) {
+	if r.until("its Leave", func() bool { return len(r.left) == 2 }); errors.Is(r.left[1], ws.ErrRedirected) {
 		t.Errorf("a client's own close frame gave %v", r.left[1])
 	}
 }

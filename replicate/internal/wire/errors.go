@@ -9,10 +9,10 @@ import (
 
 // The causes that errors wrap. Package replicate documents them.
 var (
-	ErrDamaged  = errors.New("damaged packet")
-	ErrForeign  = errors.New("foreign packet")
-	ErrMismatch = errors.New("the two ends do not match")
-	ErrTooLarge = errors.New("too large")
+	ErrDamaged      = errors.New("damaged packet")
+	ErrForeign      = errors.New("foreign packet")
+	ErrIncompatible = errors.New("the two ends do not match")
+	ErrTooLarge     = errors.New("too large")
 )
 
 // Damaged returns an ErrDamaged with a reason.

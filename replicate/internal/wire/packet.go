@@ -93,7 +93,7 @@ func Open(packet []byte, limit int) (h Header, body []byte, err error) {
 	case crc32.Checksum(packet[:end], castagnoli) != le.Uint32(packet[end:]):
 		return h, nil, Damaged("its checksum is wrong")
 	case packet[1]>>4 != Version:
-		return h, nil, fmt.Errorf("%w: the other end has version %d of the wire format, and this one has %d", ErrMismatch, packet[1]>>4, Version)
+		return h, nil, fmt.Errorf("%w: the other end has version %d of the wire format, and this one has %d", ErrIncompatible, packet[1]>>4, Version)
 	}
 	r := NewReader(packet[2:end])
 	h = Header{Kind: Kind(packet[1] & kindMask), Connection: uint32(r.word(4))}
