@@ -32,7 +32,7 @@ func spots(w *registry.World) iter.Seq2[entity, mgl32.Vec2] {
 	}
 }
 
-var square = cluster.Grid{Columns: 2, Rows: 2, Size: 100, Slack: 1, Sight: 10, Positions: spots, Rules: []replicate.Rule{replicate.Component[spot]()}}
+var square = cluster.Grid{Columns: 2, Rows: 2, Size: 100, Margin: 1, Sight: 10, Positions: spots, Rules: []replicate.Rule{replicate.Component[spot]()}}
 
 func newGridRig(t testing.TB, g cluster.Grid) *rig {
 	r := newRig(t, g.Zones()...)
@@ -69,7 +69,7 @@ func TestNeighboursSeeWhatIsNearAndCannotChangeIt(t *testing.T) {
 	for _, zone := range []string{"1-0", "0-1", "1-1"} {
 		r.sees(zone, hero[0], "0-0", 95, 95)
 	}
-	r.place("0-0", hero[0], 100.5, 50) // That is within the slack.
+	r.place("0-0", hero[0], 100.5, 50) // That is within the margin.
 	r.sees("1-0", hero[0], "0-0", 100.5, 50)
 	r.lacks("0-1", hero[0])
 	r.lacks("1-1", hero[0])

@@ -42,10 +42,10 @@ type Config struct {
 	// follows at once. If the worker dies before that is stored, another calls Populate afresh.
 	Populate func(*Zone) error
 	// Players, unless it is nil, makes the Worker an http.Handler for clients of replicate/ws.
-	Players *Players
-	// Report is told of whatever goes wrong, from any goroutine, and should not block. The zone
+	Players *PlayerConfig
+	// OnError is told of whatever goes wrong, from any goroutine, and should not block. The zone
 	// is empty if it concerns the whole worker. The default logs a warning with slog.
-	Report func(zone string, err error)
+	OnError func(zone string, err error)
 
 	// Tick is the time from one frame to the next, and what each Update is given. The default is 50 ms.
 	Tick time.Duration
@@ -66,8 +66,8 @@ func (c Config) complete() (Config, error) {
 	c.CheckpointEvery = cmp.Or(c.CheckpointEvery, 10*time.Second)
 	c.QueueLimit = cmp.Or(c.QueueLimit, 32<<20)
 	c.Zones, c.Retired = slices.Sorted(slices.Values(c.Zones)), slices.Clone(c.Retired)
-	if c.Report == nil {
-		c.Report = func(zone string, err error) { slog.Warn("muster: cluster", "zone", zone, "error", err) }
+	if c.OnError == nil {
+		c.OnError = func(zone string, err error) { slog.Warn("muster: cluster", "zone", zone, "error", err) }
 	}
 	for i, zone := range c.Zones {
 		if err := broker.CheckZone(zone); err != nil {

@@ -137,7 +137,7 @@ type failedOrder struct {
 func (d *departure) tell(h *handovers) {
 	for _, f := range d.failures {
 		if f.to == "" {
-			h.zone.report(fmt.Errorf("%v cannot be destroyed for good, and stays: %w", f.root, f.err))
+			h.zone.report(fmt.Errorf("%v cannot be destroyed durably, and stays: %w", f.root, f.err))
 			continue
 		}
 		err := fmt.Errorf("%v cannot leave for zone %q: %w", f.root, f.to, f.err)

@@ -10,12 +10,12 @@
 //
 // [Zone.Handover] sends an entity and all that it owns to another zone, under the same ids. A [Grid]
 // does that at the borders of squares, and shows each zone the entities just beyond, marked
-// [Remote]. A [Message] reaches an entity in whichever zone it is. [Players] has clients of
+// [Remote]. [Messages] reach an entity in whichever zone it is. [Config.Players] has clients of
 // replicate/ws follow their avatars.
 //
 // # What a crash loses
 //
 // A zone that is taken over resumes from its last checkpoint, plus every handover and message since.
 // So an entity that has been handed over is in exactly one zone, whatever dies. The zone's other
-// changes since the checkpoint are lost. docs/cluster.md has the exact guarantees.
+// changes since the checkpoint are lost. The manual's docs/cluster.md has the exact guarantees.
 package cluster

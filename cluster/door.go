@@ -105,7 +105,7 @@ func (d *door) decide(r *http.Request, t *ticket) *Zone {
 		w.report(t.refusal)
 		return nil
 	}
-	zone, err := w.Find(ctx, player.Avatar)
+	zone, err := w.ZoneOf(ctx, player.Avatar)
 	if t.Player, t.isNew = player, errors.Is(err, ErrNoEntity); t.isNew {
 		zone = player.Home
 	} else if err != nil {

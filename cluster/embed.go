@@ -12,15 +12,15 @@ import (
 )
 
 // A Broker is a NATS server inside this process. A worker with no [Config.URL] has one of its
-// own. Use [Embed] for several workers on one machine.
+// own. Use [StartBroker] for several workers on one machine.
 type Broker struct {
 	server *server.Server
 	lock   *flock.Flock
 }
 
-// Embed starts a server on a free port of the loopback interface, with no credentials. It keeps
+// StartBroker starts a server on a free port of the loopback interface, with no credentials. It keeps
 // its data in a folder, which it makes if need be, and fails if another Broker is using that.
-func Embed(dataDir string) (_ *Broker, err error) {
+func StartBroker(dataDir string) (_ *Broker, err error) {
 	b := &Broker{lock: flock.New(filepath.Join(dataDir, "muster.lock"))}
 	if err := b.start(dataDir); err != nil {
 		b.Close()

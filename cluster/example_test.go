@@ -65,7 +65,7 @@ func Example() {
 	// Output: Ada is in the forest with {10}
 }
 
-var grid = cluster.Grid{Columns: 3, Rows: 3, Size: 500, Slack: 2, Sight: 40, Rules: kit.Replicated(0.01, 5)}
+var grid = cluster.Grid{Columns: 3, Rows: 3, Size: 500, Margin: 2, Sight: 40, Rules: kit.Replicated(0.01, 5)}
 
 func setUp(z *cluster.Zone) (*system.Scheduler, error) {
 	w := registry.NewWorld()
@@ -92,7 +92,7 @@ func ExampleNewMessage() {
 
 	setUp := func(z *cluster.Zone) (*system.Scheduler, error) {
 		w := registry.NewWorld()
-		payments := cluster.NewMessage(z, "Pay", func(to registry.Entity, pay Pay) {
+		payments := cluster.NewMessages(z, "Pay", func(to registry.Entity, pay Pay) {
 			registry.Get[Purse](w, to).Coins += pay.Coins
 		})
 		payments.OnUndelivered(func(to registry.Entity, pay Pay, _ error) {
@@ -127,7 +127,7 @@ func ExamplePlayers() {
 	accountOf := func(*http.Request) (string, error) { return "ada", nil }
 	accounts, lib := uuid.NameSpaceURL, prefab.NewLibrary()
 
-	players := &cluster.Players{
+	players := &cluster.PlayerConfig{
 		Rules: kit.Replicated(0.01, 5),
 		URL:   "wss://w3.example.com/play",
 		Admit: func(r *http.Request) (cluster.Player, error) {
@@ -147,7 +147,7 @@ func ExamplePlayers() {
 				return save.WriteEntities(out, z.World(), save.Owned(z.World(), p.Avatar))
 			})
 			if err == nil {
-				err = z.DestroyForGood(p.Avatar)
+				err = z.DestroyDurably(p.Avatar)
 			}
 			if err != nil {
 				log.Print(err) // The avatar stays in the world.

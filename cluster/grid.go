@@ -24,11 +24,11 @@ type Grid struct {
 	Size float32
 	// Prefix starts each name, so that a world can have several grids.
 	Prefix string
-	// Slack is how far an entity goes past a border before it is handed over, so that one which
+	// Margin is how far an entity goes past a border before it is handed over, so that one which
 	// walks along it does not go back and forth.
-	Slack float32
+	Margin float32
 	// Sight is how far a zone sees into its neighbours, and Rules what it sees of their entities.
-	// With no Rules it sees nothing. Sight is at most Size, and more than Slack.
+	// With no Rules it sees nothing. Sight is at most Size, and more than Margin.
 	Sight float32
 	Rules []replicate.Rule
 	// Positions yields each entity that has a place. If it is nil, those are the entities with a
@@ -79,10 +79,10 @@ func (g Grid) Install(z *Zone) error {
 	switch {
 	case z.world != nil:
 		return failed("Grid.Install", errAfterSetup)
-	case !(g.Size > 0 && g.Slack >= 0) || math.IsInf(float64(g.Size), 0):
-		return failed("Grid.Install", fmt.Errorf("Grid.Size is %v and must be above 0, and Slack is %v and must not be below", g.Size, g.Slack))
-	case len(g.Rules) > 0 && !(g.Sight > g.Slack && g.Sight <= g.Size):
-		return failed("Grid.Install", fmt.Errorf("Grid.Sight is %v, and must be more than Slack and at most Size", g.Sight))
+	case !(g.Size > 0 && g.Margin >= 0) || math.IsInf(float64(g.Size), 0):
+		return failed("Grid.Install", fmt.Errorf("Grid.Size is %v and must be above 0, and Margin is %v and must not be below", g.Size, g.Margin))
+	case len(g.Rules) > 0 && !(g.Sight > g.Margin && g.Sight <= g.Size):
+		return failed("Grid.Install", fmt.Errorf("Grid.Sight is %v, and must be more than Margin and at most Size", g.Sight))
 	case len(g.Rules) == 0 && g.Sight != 0:
 		return failed("Grid.Install", errors.New("Grid.Sight needs Rules, which say what is seen"))
 	case i < 0:
@@ -178,7 +178,7 @@ func (s *square) reach(at mgl32.Vec2, axis int) (first, last int) {
 }
 
 func (s *square) isOutside(at mgl32.Vec2, axis int) bool {
-	return at[axis] < s.low[axis]-s.Slack || at[axis] >= s.high[axis]+s.Slack
+	return at[axis] < s.low[axis]-s.Margin || at[axis] >= s.high[axis]+s.Margin
 }
 
 func (s *square) update() {

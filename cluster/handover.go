@@ -23,16 +23,16 @@ func (z *Zone) Handover(e registry.Entity, to string) error {
 	return failed("Handover", err)
 }
 
-// DestroyForGood is DestroyDeep at the end of this frame, for good: like a handover it is in the
+// DestroyDurably is DestroyDeep at the end of this frame. Like a handover it is in the
 // journal, so a crash does not bring the entities back. That holds too for those that something
 // else destroys later in the frame. Use it for what may be made again elsewhere, such as the avatar
 // of a player who logs out. It fails as Handover does.
-func (z *Zone) DestroyForGood(e registry.Entity) error {
+func (z *Zone) DestroyDurably(e registry.Entity) error {
 	err := z.handovers.order(e, "")
 	if err == nil {
 		z.handovers.watch(slices.Collect(save.Owned(z.world, e))...)
 	}
-	return failed("DestroyForGood", err)
+	return failed("DestroyDurably", err)
 }
 
 // An Arrival is a handover that has been loaded.
@@ -48,9 +48,10 @@ type Arrival struct {
 // After a crash it is called again for those that came since the checkpoint, and are still here.
 func (z *Zone) OnArrive(f func(Arrival)) { z.handovers.onArrive = append(z.handovers.onArrive, f) }
 
-// CheckArrivals has f decide on each entity that is handed to this zone, once it is in the World
+// OnAdmit has f decide on each entity that is handed to this zone, once it is in the World
 // and before OnArrive. An error, such as for a dungeon with enough players, sends it back as it came.
-func (z *Zone) CheckArrivals(f func(Arrival) error) {
+// Functions run in the order added.
+func (z *Zone) OnAdmit(f func(Arrival) error) {
 	z.handovers.checks = append(z.handovers.checks, f)
 }
 
@@ -61,6 +62,6 @@ func (z *Zone) OnRefused(f func(e registry.Entity, to string, err error)) {
 	z.handovers.onRefused = append(z.handovers.onRefused, f)
 }
 
-// Moving reports whether entities are being added or removed by the cluster rather than by the
+// Transferring reports whether entities are being added or removed by the cluster rather than by the
 // game: for a handover, a border or a takeover. A hook that drops loot, say, should then do nothing.
-func (z *Zone) Moving() bool { return z.handovers.moving }
+func (z *Zone) Transferring() bool { return z.handovers.moving }

@@ -19,7 +19,7 @@ func TestHandoverTakesAllThatIsOwned(t *testing.T) {
 	var hooks collected[bool]
 	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
 		z.OnArrive(arrivals.add)
-		registry.Type[wallet](s.World()).OnRemove(func(entity, *wallet) { hooks.add(z.Moving()) })
+		registry.Type[wallet](s.World()).OnRemove(func(entity, *wallet) { hooks.add(z.Transferring()) })
 		return nil
 	}
 	r.start()
@@ -38,14 +38,14 @@ func TestHandoverTakesAllThatIsOwned(t *testing.T) {
 		if got.Coins != 7 || got.Friend != friend || link == nil || link.Slot != 1 || w.Parent(hero[3]) != hero[1] {
 			return fmt.Errorf("it came as %v, with the link %v and the parent %v", got, link, w.Parent(hero[3]))
 		}
-		return z.DestroyForGood(hero[0])
+		return z.DestroyDurably(hero[0])
 	})
 	r.has("b")
 	if got := arrivals.all(); len(got) != 1 || got[0].Entity != hero[0] || got[0].From != "a" {
 		t.Errorf("the arrivals were %v", got)
 	}
 	if got := hooks.all(); !slices.Equal(got, []bool{true, false}) {
-		t.Errorf("Moving was %v for a handover and a Destroy", got)
+		t.Errorf("Transferring was %v for a handover and a Destroy", got)
 	}
 }
 
@@ -80,7 +80,7 @@ func TestWhatIsDestroyedGoesBeforeItsOwnerLeaves(t *testing.T) {
 	hero := r.spawn("a", 1)
 	r.in("a", func(z *cluster.Zone, w *registry.World) error {
 		w.OnDispose(hero[1], func(entity) { registry.Get[wallet](w, hero[0]).Coins = 7 })
-		return errors.Join(z.Handover(hero[0], "b"), z.DestroyForGood(hero[1]))
+		return errors.Join(z.Handover(hero[0], "b"), z.DestroyDurably(hero[1]))
 	})
 	r.has("b", hero[0])
 	if r.has("a"); r.coins("b", hero[0]) != 7 {
@@ -200,7 +200,7 @@ func TestHooksThatPanicLoseNothing(t *testing.T) {
 	r := newRig(t, "a", "b")
 	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
 		hook := func(entity, *wallet) {
-			if z.Moving() {
+			if z.Transferring() {
 				panic("a hook")
 			}
 		}
@@ -231,7 +231,7 @@ func TestTheGameCanTurnAnArrivalAway(t *testing.T) {
 	var refusals collected[refusal]
 	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
 		noteRefusals(z, &refusals)
-		z.CheckArrivals(func(a cluster.Arrival) error {
+		z.OnAdmit(func(a cluster.Arrival) error {
 			if registry.Get[wallet](s.World(), a.Entity).Coins < 1 {
 				return fmt.Errorf("only the rich fit: %w", registry.ErrFull)
 			}
@@ -247,8 +247,8 @@ func TestTheGameCanTurnAnArrivalAway(t *testing.T) {
 	r.has("a", poor...)
 	r.has("b", rich...)
 	wantError(t, refusals.all()[0].err, cluster.ErrRefused, registry.ErrFull)
-	if zone, err := w.Find(t.Context(), rich[1]); zone != "b" || err != nil {
-		t.Errorf("Find gave %q, %v", zone, err)
+	if zone, err := w.ZoneOf(t.Context(), rich[1]); zone != "b" || err != nil {
+		t.Errorf("ZoneOf gave %q, %v", zone, err)
 	}
 }
 
@@ -258,7 +258,7 @@ func TestARefusalTakesWhatHooksHaveMade(t *testing.T) {
 	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
 		if w := s.World(); z.Name() == "b" {
 			registry.Type[wallet](w).OnAdd(func(e entity, _ *wallet) { _ = w.SetParent(w.Create(), e) })
-			z.CheckArrivals(func(cluster.Arrival) error { return errors.New("no") })
+			z.OnAdmit(func(cluster.Arrival) error { return errors.New("no") })
 		}
 		return nil
 	}
@@ -275,8 +275,8 @@ func TestWhatAHookDestroysGoesBeforeItsOwnerLeaves(t *testing.T) {
 	r.start()
 	hero, key := r.spawn("a", 1), r.spawn("a", 0)[0]
 	r.in("a", func(z *cluster.Zone, w *registry.World) error {
-		w.OnDispose(key, func(entity) { _ = z.DestroyForGood(hero[1]) })
-		return errors.Join(z.DestroyForGood(key), z.Handover(hero[0], "b"))
+		w.OnDispose(key, func(entity) { _ = z.DestroyDurably(hero[1]) })
+		return errors.Join(z.DestroyDurably(key), z.Handover(hero[0], "b"))
 	})
 	r.has("b", hero[0])
 	r.has("a")

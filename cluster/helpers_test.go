@@ -65,7 +65,7 @@ func (c *collected[T]) all() []T {
 func (c *collected[T]) len() int { return len(c.all()) }
 
 func newRig(t testing.TB, zones ...string) *rig {
-	broker, err := cluster.Embed(t.TempDir())
+	broker, err := cluster.StartBroker(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +73,7 @@ func newRig(t testing.TB, zones ...string) *rig {
 	r := &rig{TB: t}
 	r.config = cluster.Config{
 		URL: broker.URL(), Zones: zones, Setup: r.setUp, Tick: 5 * time.Millisecond, Lease: 2 * time.Second, CheckpointEvery: time.Hour,
-		Report: func(zone string, err error) { r.reports.add(fmt.Errorf("%s: %w", zone, err)) },
+		OnError: func(zone string, err error) { r.reports.add(fmt.Errorf("%s: %w", zone, err)) },
 	}
 	t.Cleanup(func() {
 		if r.crash(); t.Failed() {

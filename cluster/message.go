@@ -9,24 +9,24 @@ import (
 	"github.com/muster/muster/registry"
 )
 
-// A Message is one zone's end of a type of message to entities. T is anything that a save can
+// Messages is one zone's end of a type of message to entities. T is anything that a save can
 // hold, and its fields match by name.
-type Message[T any] struct {
+type Messages[T any] struct {
 	zone        *Zone
 	name        string
 	codec       *codec.Codec[T]
 	undelivered func(to registry.Entity, value T, err error)
 }
 
-// NewMessage declares a type of message, in Setup. The zone calls receive for each one that
+// NewMessages declares a type of message, in Setup. The zone calls receive for each one that
 // reaches an entity of its own, before the frame's systems. It may be nil in a zone that only sends.
 //
 // A bad or repeated name, or a type that a save cannot hold, keeps the zone from starting.
-func NewMessage[T any](z *Zone, name string, receive func(to registry.Entity, value T)) *Message[T] {
+func NewMessages[T any](z *Zone, name string, receive func(to registry.Entity, value T)) *Messages[T] {
 	if z.world != nil {
-		panic(failed("NewMessage", errAfterSetup))
+		panic(failed("NewMessages", errAfterSetup))
 	}
-	m := &Message[T]{zone: z, name: name}
+	m := &Messages[T]{zone: z, name: name}
 	var err error
 	if m.codec, err = codec.New[T](name); len(name) > journal.MaxText {
 		err = fmt.Errorf("its name is over %d bytes", journal.MaxText)
@@ -47,7 +47,7 @@ var errAfterSetup = errors.New("it must be called in Setup")
 //
 // It fails with [ErrTooLarge], with registry.ErrFull while too much waits for the broker, and
 // inside Setup and Populate.
-func (m *Message[T]) Send(to registry.Entity, value T) error {
+func (m *Messages[T]) Send(to registry.Entity, value T) error {
 	if err := m.zone.mail.checkSend(to); err != nil {
 		return failed("Send", err)
 	}
@@ -60,10 +60,13 @@ func (m *Message[T]) Send(to registry.Entity, value T) error {
 
 // OnUndelivered has f called for each message from this zone that comes back. The error wraps
 // [ErrNoEntity] if no zone has the entity, save.ErrUnknownType or save.ErrIncompatible if its zone
-// cannot receive the type, or registry.ErrFull. With no such function, it goes to [Config.Report].
-func (m *Message[T]) OnUndelivered(f func(to registry.Entity, value T, err error)) { m.undelivered = f }
+// cannot receive the type, or registry.ErrFull. With no such function, it goes to [Config.OnError].
+// A later call replaces f.
+func (m *Messages[T]) OnUndelivered(f func(to registry.Entity, value T, err error)) {
+	m.undelivered = f
+}
 
-func (m *Message[T]) open(r *journal.Received, receive func(registry.Entity, T)) error {
+func (m *Messages[T]) open(r *journal.Received, receive func(registry.Entity, T)) error {
 	value, err := m.codec.Decode(r.Data)
 	switch to := r.Entities[0]; {
 	case err != nil:

@@ -21,9 +21,9 @@ type gift struct {
 }
 
 // post is a resource with no name, which no checkpoint has.
-type post struct{ gifts *cluster.Message[gift] }
+type post struct{ gifts *cluster.Messages[gift] }
 
-func gifts(w *registry.World) *cluster.Message[gift] { return registry.Resource[post](w).gifts }
+func gifts(w *registry.World) *cluster.Messages[gift] { return registry.Resource[post](w).gifts }
 
 func withGifts(r *rig) (undelivered *collected[error]) {
 	undelivered = new(collected[error])
@@ -37,7 +37,7 @@ func withGifts(r *rig) (undelivered *collected[error]) {
 		if z.Name() == "deaf" {
 			receive = nil
 		}
-		registry.SetResource(w, post{cluster.NewMessage(z, "Gift", receive)})
+		registry.SetResource(w, post{cluster.NewMessages(z, "Gift", receive)})
 		gifts(w).OnUndelivered(func(_ entity, g gift, err error) { undelivered.add(fmt.Errorf("%d: %w", g.Coins, err)) })
 		return nil
 	}
@@ -187,8 +187,8 @@ func TestABadTypeOfMessageKeepsTheZoneFromStarting(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "a")
 	r.install = func(z *cluster.Zone, _ *system.Scheduler) error {
-		cluster.NewMessage[struct{ F func() }](z, "Call", nil)
-		cluster.NewMessage[gift](z, "Call", nil)
+		cluster.NewMessages[struct{ F func() }](z, "Call", nil)
+		cluster.NewMessages[gift](z, "Call", nil)
 		return nil
 	}
 	r.start()

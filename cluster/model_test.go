@@ -69,7 +69,7 @@ func newModel(t *testing.T, seed uint64) *model {
 	withGifts(m.rig)
 	install := m.install
 	m.install = func(z *cluster.Zone, s *system.Scheduler) error {
-		z.CheckArrivals(func(cluster.Arrival) error {
+		z.OnAdmit(func(cluster.Arrival) error {
 			if z.Name() == "picky" && z.World().Len()%3 == 0 { // So a takeover often decides otherwise.
 				return errors.New("not now")
 			}
@@ -145,7 +145,7 @@ func (m *model) destroy(z *cluster.Zone, root entity) error {
 	for e := range save.Owned(z.World(), root) {
 		m.fates[e], m.pending[e] = unsure, gone
 	}
-	return z.DestroyForGood(root)
+	return z.DestroyDurably(root)
 }
 
 func (m *model) save(zone string) {

@@ -11,9 +11,9 @@ import (
 	"github.com/muster/muster/replicate"
 )
 
-// Players says how clients of replicate/ws join a cluster. A client may dial any worker. It is
+// A PlayerConfig says how clients of replicate/ws join a cluster. A client may dial any worker. It is
 // sent on to the one that has its avatar, and again whenever the avatar or its zone moves.
-type Players struct {
+type PlayerConfig struct {
 	// Rules are those of each zone's replicate.Server, and of the clients' Mirrors.
 	Rules []replicate.Rule
 	// URL is where clients reach this worker and no other, such as "wss://w3.example.com/play".
@@ -51,7 +51,7 @@ type Player struct {
 	Account string
 }
 
-func (p *Players) check() error {
+func (p *PlayerConfig) check() error {
 	if p == nil {
 		return nil
 	}

@@ -52,7 +52,7 @@ func (p *playground) serve() *cluster.Worker {
 	site := httptest.NewUnstartedServer(nil)
 	p.Cleanup(site.Close)
 	url := "ws://" + site.Listener.Addr().String() + "/play"
-	p.config.Players = &cluster.Players{
+	p.config.Players = &cluster.PlayerConfig{
 		Rules: playerRules, URL: url, Grace: p.grace,
 		Admit: func(r *http.Request) (cluster.Player, error) {
 			name := r.FormValue("name")

@@ -33,7 +33,7 @@ func TestATakeoverKeepsHandoversAndLosesTheRest(t *testing.T) {
 	r.in("a", func(z *cluster.Zone, w *registry.World) error {
 		registry.RelationOf[heldBy](w).Unlink(dropper[1], dropper[0])
 		defer w.Destroy(destroyed[0]) // A system gets there first.
-		return z.DestroyForGood(destroyed[0])
+		return z.DestroyDurably(destroyed[0])
 	})
 	r.move(dropper[0], "a", "b")
 	newborn := r.spawn("a", 1)
@@ -78,7 +78,7 @@ func TestWhatNoLongerFitsAfterATakeoverGoesBack(t *testing.T) {
 	r.checkpoint("b")
 	r.in("b", func(_ *cluster.Zone, w *registry.World) error { w.Destroy(monster[0]); return nil })
 	r.move(hero[0], "a", "b")
-	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.DestroyForGood(hero[1]) })
+	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.DestroyDurably(hero[1]) })
 	r.give("a", hero[0], gift{Coins: 5, Thank: payer})
 	r.wait("the thanks", func() bool { return r.coins("a", payer) == 1 })
 	for range 2 {
@@ -113,7 +113,7 @@ func TestATakeoverAnnouncesArrivalsAgainAndSendsNothingTwice(t *testing.T) {
 	r.move(leaves[0], "a", "b")
 	r.in("b", func(z *cluster.Zone, w *registry.World) error {
 		registry.RelationOf[heldBy](w).Unlink(leaves[1], leaves[0])
-		return errors.Join(z.DestroyForGood(stays[1]), z.DestroyForGood(leaves[0]))
+		return errors.Join(z.DestroyDurably(stays[1]), z.DestroyDurably(leaves[0]))
 	})
 	r.restart()
 	r.has("b", stays[0], leaves[1])
@@ -370,7 +370,7 @@ func TestHooksThatNeedASavedResourceDoNotStopATakeover(t *testing.T) {
 	r.start()
 	hero := r.spawn("a", 1)
 	r.move(hero[0], "a", "b")
-	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.DestroyForGood(hero[1]) })
+	r.in("b", func(z *cluster.Zone, _ *registry.World) error { return z.DestroyDurably(hero[1]) })
 	r.has("b", hero[0])
 	r.restart()
 	r.has("b", hero[0])
@@ -382,7 +382,7 @@ func TestACheckSendsNothingTwice(t *testing.T) {
 	withGifts(r)
 	install := r.install
 	r.install = func(z *cluster.Zone, s *system.Scheduler) error {
-		z.CheckArrivals(func(a cluster.Arrival) error { return gifts(z.World()).Send(a.Entity, gift{Coins: 1}) })
+		z.OnAdmit(func(a cluster.Arrival) error { return gifts(z.World()).Send(a.Entity, gift{Coins: 1}) })
 		return install(z, s)
 	}
 	r.start()
@@ -415,7 +415,7 @@ func TestACheckpointThatIsPutBackDoublesNothing(t *testing.T) {
 	r := newRig(t, "a", "b")
 	var refuse atomic.Bool
 	r.install = func(z *cluster.Zone, _ *system.Scheduler) error {
-		z.CheckArrivals(func(cluster.Arrival) error {
+		z.OnAdmit(func(cluster.Arrival) error {
 			if refuse.Load() {
 				type nameless struct{ N int }
 				// It stands for a worker that dies before its new checkpoint is recorded.

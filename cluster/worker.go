@@ -88,7 +88,7 @@ func Start(ctx context.Context, config Config) (*Worker, error) {
 	w := &Worker{config: config, stopping: make(chan struct{}), hosted: make(chan struct{})}
 	w.running.byName = map[string]*Zone{}
 	if config.URL == "" {
-		if w.embedded, err = Embed(config.DataDir); err != nil {
+		if w.embedded, err = StartBroker(config.DataDir); err != nil {
 			return nil, err
 		}
 		w.config.URL = w.embedded.URL()
@@ -145,7 +145,7 @@ func (w *Worker) disconnect() {
 	}
 }
 
-func (w *Worker) report(err error) { w.config.Report("", err) }
+func (w *Worker) report(err error) { w.config.OnError("", err) }
 
 // allZones returns those that could have an entity, some twice. Only other workers may list some.
 func (w *Worker) allZones() []string {
@@ -196,9 +196,9 @@ func (w *Worker) Do(ctx context.Context, zone string, f func(*Zone) error) error
 	return failed("Do", cmp.Or(w.config.checkZone(zone), fmt.Errorf("%w: %q", ErrNotHere, zone)))
 }
 
-// Find asks the zones for an entity, and returns the one that had it a moment ago. It fails with
+// ZoneOf asks the zones for an entity, and returns the one that had it a moment ago. It fails with
 // [ErrNoEntity] once all have said that they lack it, so it waits while one is down.
-func (w *Worker) Find(ctx context.Context, e registry.Entity) (zone string, _ error) {
+func (w *Worker) ZoneOf(ctx context.Context, e registry.Entity) (zone string, _ error) {
 	search := w.finder.Client()
 	search.Find(e)
 	defer search.Cancel(e)
@@ -206,13 +206,13 @@ func (w *Worker) Find(ctx context.Context, e registry.Entity) (zone string, _ er
 	select {
 	case <-search.Ready:
 		if zone = search.Results()[0].Zone; zone == "" {
-			return "", failed("Find", fmt.Errorf("%v: %w", e, ErrNoEntity))
+			return "", failed("ZoneOf", fmt.Errorf("%v: %w", e, ErrNoEntity))
 		}
 		return zone, nil
 	case <-ctx.Done():
-		return "", failed("Find", context.Cause(ctx))
+		return "", failed("ZoneOf", context.Cause(ctx))
 	case <-w.hosted:
-		return "", failed("Find", errStopped)
+		return "", failed("ZoneOf", errStopped)
 	}
 }
 

@@ -117,7 +117,7 @@ func TestBadConfigs(t *testing.T) {
 		"Config.Lease":                  func(c *cluster.Config) { c.Lease = 5 },
 		"Config.Tick":                   func(c *cluster.Config) { c.Tick = -1 },
 		"replicas > 1":                  func(c *cluster.Config) { c.Replicas = 3 },
-		"Players.Admit":                 func(c *cluster.Config) { c.Players = &cluster.Players{} },
+		"Players.Admit":                 func(c *cluster.Config) { c.Players = &cluster.PlayerConfig{} },
 	} {
 		c := r.config
 		change(&c)

@@ -17,8 +17,8 @@ import (
 // A Zone is one World of a cluster, from when a worker takes it until it moves on.
 //
 // Use it from the zone's own goroutine: in Setup, in systems and hooks, in the functions given to
-// it, or through [Worker.Do]. Systems that run side by side may call Handover, DestroyForGood,
-// IsLocal, Offline and [Message.Send].
+// it, or through [Worker.Do]. Systems that run side by side may call Handover, DestroyDurably,
+// IsLocal, Offline and [Messages.Send].
 type Zone struct {
 	name    string
 	worker  *Worker
@@ -94,7 +94,7 @@ func (z *Zone) checkOwn(e registry.Entity) error {
 }
 
 // Offline reports whether the worker is failing to renew its leases. The zone runs on for up to a
-// lease time, and then waits. Config.Report is told why.
+// lease time, and then waits. Config.OnError is told why.
 func (z *Zone) Offline() bool { return z.worker.leases.Offline() }
 
 // OnStop has f called when the zone has left this worker for any reason, also if it has failed to
@@ -137,7 +137,7 @@ func (z *Zone) Stats() Stats {
 
 func (z *Zone) report(err error) {
 	if err != nil {
-		z.worker.config.Report(z.name, err)
+		z.worker.config.OnError(z.name, err)
 	}
 }
 

@@ -40,7 +40,7 @@ type game struct {
 	world   *registry.World
 	tenancy uint64
 	random  *rand.Rand
-	letters *cluster.Message[letter]
+	letters *cluster.Messages[letter]
 
 	hasBegun bool
 	counted  int // This is the last census that it has answered.
@@ -53,7 +53,7 @@ func (w *worker) setUp(z *cluster.Zone) (*system.Scheduler, error) {
 	}
 	g := &game{worker: w, zone: z, world: registry.NewWorld(options...), tenancy: w.nextNumber()}
 	g.random = rand.New(rand.NewPCG(w.config.Seed, g.tenancy))
-	g.letters = cluster.NewMessage(z, "letter", g.receive)
+	g.letters = cluster.NewMessages(z, "letter", g.receive)
 	g.letters.OnUndelivered(func(to registry.Entity, l letter, err error) {
 		g.say(event{Kind: wentWrong, Text: fmt.Sprintf("letter %d to %v has come back: %v", l.Number, to, err)})
 	})

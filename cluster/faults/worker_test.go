@@ -59,7 +59,7 @@ func runWorker(c workerConfig) error {
 	err := poll(func() (err error) { // The node that it tries first may be down.
 		host, err = cluster.Start(context.Background(), cluster.Config{
 			Name: c.Name, URL: c.URL, Options: []nats.Option{nats.IgnoreDiscoveredServers()},
-			Zones: zones, Setup: w.setUp, Populate: populate, Report: w.report,
+			Zones: zones, Setup: w.setUp, Populate: populate, OnError: w.report,
 			Tick: tick, Lease: c.Lease, CheckpointEvery: c.Checkpoint,
 		})
 		return err

@@ -29,7 +29,7 @@ const (
 )
 
 var grid = cluster.Grid{
-	Columns: 3, Rows: 3, Size: 1000, Slack: 1, Sight: 20,
+	Columns: 3, Rows: 3, Size: 1000, Margin: 1, Sight: 20,
 	Rules: []replicate.Rule{replicate.Component[place](replicate.Step("", 0.01))},
 	Positions: func(w *registry.World) iter.Seq2[registry.Entity, mgl32.Vec2] {
 		return func(yield func(registry.Entity, mgl32.Vec2) bool) {

@@ -85,7 +85,7 @@ func start(args []string, out io.Writer) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	broker, err := cluster.Embed(dir)
+	broker, err := cluster.StartBroker(dir)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func runWorker(o options, in io.Reader, out io.Writer) error {
 		Zones: grid.Zones(), Setup: w.setUp,
 		Populate: func(z *cluster.Zone) error { return populate(z, o.wanderers, o.seed) },
 		Tick:     tick, Lease: o.lease, CheckpointEvery: o.checkpoint,
-		Report: func(zone string, err error) { log.Printf("zone %q: %v", zone, err) },
+		OnError: func(zone string, err error) { log.Printf("zone %q: %v", zone, err) },
 	})
 	if err != nil {
 		return err
