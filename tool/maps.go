@@ -78,7 +78,7 @@ func (s *shelf) addMap(from disk, filename string) *prefabfile.File {
 		err = tiled.Register(s.world)
 	}
 	if err == nil {
-		_, err = tiled.Load(s.lib, from, name, tiled.Options{PixelsPerUnit: s.maps.scale})
+		_, err = tiled.Load(s.lib, from, name, tiled.Config{PixelsPerUnit: s.maps.scale})
 	}
 	s.report(err)
 	file := prefabfile.ImporterOf(s.lib).File(name)

@@ -31,7 +31,7 @@ type window struct {
 func newWindow(g *game.Game, watcher *watch.Watcher, o options) (*window, error) {
 	win := &window{Game: ebitengame.New(g.Scheduler, screenWidth, screenHeight), game: g, watcher: watcher, save: o.save}
 	win.Backend.Filter, win.Backend.AntiAlias = ebiten.FilterLinear, o.antiAlias
-	win.FullResolution, win.Mute, win.LastFrame = true, true, o.screenshot
+	win.FullResolution, win.Mute, win.FinalScreenshot = true, true, o.screenshot
 	win.Advance, win.OnError = win.advance, win.complain
 	win.Overlay = func(screen *ebiten.Image) { win.hud.draw(screen, g) }
 	var scriptErr, fontErr error

@@ -129,10 +129,10 @@ func TestARouteFollowsItsFrame(t *testing.T) {
 	g := stocktest.New(t, physics.Install, ai.Install)
 	e, ship := agent(g, ai.Steering{Behavior: ai.Patrol, Speed: 7}), marker(g, v3{3, 0, 0})
 	registry.Get[transform.Transform](g.W, ship).Scale = v3{2, 2, 2}
-	registry.Add(g.W, e, ai.Route{Waypoints: []v3{{0, 0, 2}}, Once: true, Frame: ship})
+	registry.Add(g.W, e, ai.Route{Waypoints: []v3{{0, 0, 2}}, Once: true, RelativeTo: ship})
 	g.Run(100)
 	g.Near("the end", position(g, e), v3{3, 0, 4}, 0.04)
-	*registry.Get[ai.Route](g.W, e) = ai.Route{Waypoints: []v3{{9, 9, 9}}, Frame: ship}
+	*registry.Get[ai.Route](g.W, e) = ai.Route{Waypoints: []v3{{9, 9, 9}}, RelativeTo: ship}
 	g.W.Destroy(ship)
 	g.Run(2)
 	g.Near("the velocity with no frame", velocity(g, e), v3{}, 0)

@@ -118,7 +118,7 @@ func (r *steerer) steer(chunk agents, _ *registry.Commands) {
 }
 
 func (r *steerer) groupOf(e, target registry.Entity, route *Route) group {
-	if r.finder.Shallow(e) && r.finder.Shallow(target) && (route == nil || r.finder.Shallow(route.Frame)) {
+	if r.finder.Shallow(e) && r.finder.Shallow(target) && (route == nil || r.finder.Shallow(route.RelativeTo)) {
 		return shallow
 	}
 	return deep
@@ -182,7 +182,7 @@ func (r *steerer) approach(s agent, dist float32) float32 {
 // patrol moves on past the waypoints that are reached, at most once round.
 func (r *steerer) patrol(s agent, route *Route, at vec.V) vec.V {
 	frame := affine.Identity
-	if route == nil || !route.Frame.IsZero() && !r.finder.Matrix(route.Frame, &frame) {
+	if route == nil || !route.RelativeTo.IsZero() && !r.finder.Matrix(route.RelativeTo, &frame) {
 		return vec.V{}
 	}
 	n, speed := int32(len(route.Waypoints)), vec.Size(s.Speed)

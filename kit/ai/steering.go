@@ -53,14 +53,14 @@ func (b *Behavior) UnmarshalText(text []byte) error { return behaviors.Unmarshal
 
 // Route is the path of a [Patrol].
 type Route struct {
-	// Waypoints are in world space, or in that of Frame. One that holds a NaN is passed over.
+	// Waypoints are in world space, or in that of RelativeTo. One that holds a NaN is passed over.
 	Waypoints []mgl32.Vec3
 	// Once stops at the last waypoint. Otherwise the first one follows it.
 	Once bool
 	// Next is the index of the waypoint ahead. It is len(Waypoints) when a
 	// Route that is walked Once has ended.
 	Next int32
-	// Frame, unless it is zero, is the entity whose space the Waypoints are in, such
+	// RelativeTo, unless it is zero, is the entity whose space the Waypoints are in, such
 	// as a level or a ship. The patrol stops if that is destroyed.
-	Frame registry.Entity `prefab:"optional"`
+	RelativeTo registry.Entity `prefab:"optional"`
 }

@@ -8,7 +8,7 @@
 //
 // # Sound in a pause
 //
-// Sounds follow game time, unless they have [Source.RealTime] or [InRealTime].
+// Sounds follow game time, unless they have [Source.RealTime] or the option [RealTime].
 //
 // # Playing it
 //

@@ -49,12 +49,12 @@ func ExamplePlay() {
 	crate := mgl32.Vec3{3, 0, 0}
 
 	audio.Play(w, "coin.wav")
-	audio.Play(w, "smash.wav", audio.At(crate, 4, 40), audio.WithVolume(0.5))
+	audio.Play(w, "smash.wav", audio.WithPosition(crate, 4, 40), audio.WithVolume(0.5))
 
 	frame()
 	s.SetPaused(true)
 
-	audio.Play(w, "click.wav", audio.InRealTime())
+	audio.Play(w, "click.wav", audio.RealTime())
 	registry.Add(w, w.Create(), audio.Source{
 		ClipPath: "theme.ogg", Volume: 0.4, Playing: true, Loop: true, Ambient: true, RealTime: true,
 	})

@@ -26,8 +26,8 @@ type OneShot uint64
 // A PlayOption changes how [Play] plays a sound. The zero value changes nothing.
 type PlayOption struct{ apply func(shot) shot }
 
-// At puts the sound at a place in the world. The distances are those of a [Source].
-func At(position mgl32.Vec3, minDistance, maxDistance float32) PlayOption {
+// WithPosition puts the sound at a place in the world. The distances are those of a [Source].
+func WithPosition(position mgl32.Vec3, minDistance, maxDistance float32) PlayOption {
 	return PlayOption{func(s shot) shot {
 		s.Position, s.Source.Ambient = position, false
 		s.Source.MinDistance, s.Source.MaxDistance = minDistance, maxDistance
@@ -52,9 +52,9 @@ func WithLength(length time.Duration) PlayOption {
 	}}
 }
 
-// InRealTime makes the sound ignore pause and time scale, as a menu's click should.
+// RealTime makes the sound ignore pause and time scale, as a menu's click should.
 // It also plays on when a save is loaded.
-func InRealTime() PlayOption {
+func RealTime() PlayOption {
 	return PlayOption{func(s shot) shot {
 		s.Source.RealTime = true
 		return s
@@ -62,7 +62,7 @@ func InRealTime() PlayOption {
 }
 
 // Play plays a clip once, over whatever else is playing. The sound belongs to no
-// entity, and without [At] it is ambient. [Voices] lists it from the end of this
+// entity, and without [WithPosition] it is ambient. [Voices] lists it from the end of this
 // Update, or else of the next, until its length has passed or [Stop] is called. An
 // engine that knows when the clip ends should call Stop then.
 //

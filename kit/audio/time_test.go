@@ -76,7 +76,7 @@ func TestOnlyRealTimeSoundsPlayWhileGameTimeStands(t *testing.T) {
 			g.Run(2)
 			expect(g, name+", before", "bang@10ms engine@10ms music@10ms")
 			pause(true)
-			audio.Play(g.W, "click", audio.InRealTime(), audio.WithLength(15*ms))
+			audio.Play(g.W, "click", audio.RealTime(), audio.WithLength(15*ms))
 			audio.Play(g.W, "late")
 			g.Run(1)
 			expect(g, name, "click@0s music@20ms")
@@ -113,7 +113,7 @@ func TestTimeScaleSparesRealTime(t *testing.T) {
 			ambient(g, "engine", false)
 			ambient(g, "music", true)
 			audio.Play(g.W, "bang")
-			audio.Play(g.W, "click", audio.InRealTime())
+			audio.Play(g.W, "click", audio.RealTime())
 			g.Run(5)
 			expect(g, fmt.Sprint("scale ", scale), want)
 		})
@@ -198,7 +198,7 @@ func TestLoadsAndRestores(t *testing.T) {
 		ambient(g, "gone", false)
 		audio.Play(g.W, "gone too")
 		g.Run(4)
-		audio.Play(g.W, "click", audio.InRealTime(), audio.WithLength(ms))
+		audio.Play(g.W, "click", audio.RealTime(), audio.WithLength(ms))
 		g.Must(save.ReadWith(bytes.NewReader(file), g.W, save.Replace()))
 		expect(g, "straight after the load", "bang@30ms click@0s engine@30ms")
 		g.Run(2)
@@ -241,8 +241,8 @@ func TestOneShotsStayOutOfTheHash(t *testing.T) {
 func TestOneShotsOverlapAndEnd(t *testing.T) {
 	g := newGame(t)
 	ear := place(g, v3{}, audio.Listener{Volume: 1})
-	first := audio.Play(g.W, "bang", audio.At(v3{4, 0, 0}, 1, 0))
-	audio.Play(g.W, "nowhere", audio.At(v3{nan, 0, 0}, 1, 0))
+	first := audio.Play(g.W, "bang", audio.WithPosition(v3{4, 0, 0}, 1, 0))
+	audio.Play(g.W, "nowhere", audio.WithPosition(v3{nan, 0, 0}, 1, 0))
 	g.Run(1)
 	second := audio.Play(g.W, "bang", audio.WithVolume(0.1))
 	registry.Get[transform.Transform](g.W, ear).Position[0] = 6
@@ -274,7 +274,7 @@ func TestOneShotsDoNotAllocate(t *testing.T) {
 	ambient(g, "engine", false)
 	ambient(g, "music", true)
 	g.Must(g.S.Add(system.Spec{Name: "hail", Phase: system.Audio, Run: func(f *system.Frame) error {
-		audio.Play(g.W, "hail", audio.At(v3{f.Dt, 0, 0}, 1, 9), audio.WithLength(50*ms))
+		audio.Play(g.W, "hail", audio.WithPosition(v3{f.Dt, 0, 0}, 1, 9), audio.WithLength(50*ms))
 		return nil
 	}}))
 	g.Steady(30)

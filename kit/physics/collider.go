@@ -35,8 +35,8 @@ type Collider struct {
 	OneWay bool `prefab:"optional"`
 	// AllContacts sends a [Contact] also where neither side is on a Dynamic body.
 	AllContacts bool `prefab:"optional"`
-	// NoticesZones makes a zone send [Trigger] events for other zones too.
-	NoticesZones bool `prefab:"optional"`
+	// DetectsTriggers makes a zone send [Trigger] events for other zones too.
+	DetectsTriggers bool `prefab:"optional"`
 }
 
 // Shape is the form of a [Collider].
@@ -76,7 +76,7 @@ func (c *Collider) place(s *solids.Solid, m *affine.Matrix, arena *solids.Arena)
 	x, y, z := column(m, 0), column(m, 1), column(m, 2)
 	s.Layer, s.Mask, s.Zone, s.Curious = max(c.Layer, 1), layersIn(c.Mask), c.IsTrigger, c.AllContacts
 	if c.IsTrigger {
-		s.Curious = c.NoticesZones
+		s.Curious = c.DetectsTriggers
 	} else if c.OneWay {
 		s.Up, _ = y.Unit()
 	}

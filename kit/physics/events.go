@@ -29,7 +29,7 @@ type Contact struct {
 // Stay in each later step that the two overlap, and then by one Exit, even if
 // either has been destroyed, switched off or stripped of its Collider. A collider
 // that crosses a zone within one step gets an Enter, and an Exit in the next. Zones
-// do not notice the colliders of their own body, nor other zones without NoticesZones.
+// do not notice the colliders of their own body, nor other zones without DetectsTriggers.
 type Trigger struct {
 	Zone, Other registry.Entity
 	State       TriggerState

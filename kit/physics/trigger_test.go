@@ -127,7 +127,7 @@ func TestALoadIntoARunningGameKeepsTheVisitsOfBoth(t *testing.T) {
 
 func TestAZoneCanNoticeZones(t *testing.T) {
 	curious := zone
-	curious.NoticesZones = true
+	curious.DetectsTriggers = true
 	for kinds := range 4 {
 		s := newScene(t)
 		triggers := stocktest.Listen[physics.Trigger](s.Game)

@@ -29,7 +29,7 @@ func Example() {
 	if err := errors.Join(kit.Install(s, r), tiled.Register(w), lib.LoadFS(assets, "prefabs")); err != nil {
 		log.Fatal(err)
 	}
-	maps, err := tiled.Load(lib, assets, "levels", tiled.Options{PixelsPerUnit: 16})
+	maps, err := tiled.Load(lib, assets, "levels", tiled.Config{PixelsPerUnit: 16})
 	if err != nil {
 		log.Fatal(err)
 	}

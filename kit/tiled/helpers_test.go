@@ -147,7 +147,7 @@ func (g *game) must(errs ...error) {
 }
 
 func (g *game) try() (err error) {
-	if g.maps, err = tiled.Load(g.lib, g.files, "levels", tiled.Options{}); err == nil {
+	if g.maps, err = tiled.Load(g.lib, g.files, "levels", tiled.Config{}); err == nil {
 		g.root, err = g.lib.Spawn(g.w, mapName)
 	}
 	return err

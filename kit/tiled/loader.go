@@ -17,8 +17,8 @@ import (
 	"github.com/muster/muster/registry"
 )
 
-// Options say how maps are read.
-type Options struct {
+// A Config says how maps are read.
+type Config struct {
 	// PixelsPerUnit is the scale. Zero means the width of each map's cells, so that a
 	// cell is one unit wide.
 	PixelsPerUnit float64
@@ -27,10 +27,10 @@ type Options struct {
 // A Loader looks after the maps that one call of [Load] has put in a library. Use it
 // from one goroutine at a time.
 type Loader struct {
-	lib     prefabfile.Importer
-	fsys    fs.FS
-	path    string
-	options Options
+	lib    prefabfile.Importer
+	fsys   fs.FS
+	path   string
+	config Config
 
 	files    map[string]*mapFile
 	renderer *render.Renderer
@@ -51,11 +51,11 @@ type mapFile struct {
 //
 // If any map has an error, it reports them all and loads none. What depends on the
 // classes' prefabs is left to the library's Check and Spawn, so those load in any order.
-func Load(lib *prefab.Library, fsys fs.FS, name string, options Options) (*Loader, error) {
-	if scale := options.PixelsPerUnit; scale != 0 && !(scale >= 1e-3 && scale <= 1e6) {
+func Load(lib *prefab.Library, fsys fs.FS, name string, config Config) (*Loader, error) {
+	if scale := config.PixelsPerUnit; scale != 0 && !(scale >= 1e-3 && scale <= 1e6) {
 		return nil, fmt.Errorf("tiled: the scale of %v pixels to a unit is not between 0.001 and 1,000,000", scale)
 	}
-	m := &Loader{lib: prefabfile.ImporterOf(lib), fsys: fsys, path: path.Clean(name), options: options, files: map[string]*mapFile{}}
+	m := &Loader{lib: prefabfile.ImporterOf(lib), fsys: fsys, path: path.Clean(name), config: config, files: map[string]*mapFile{}}
 	names, err := m.list()
 	if err == nil && len(names) == 0 {
 		err = fmt.Errorf("tiled: no .tmx files in %s", name)
@@ -91,7 +91,7 @@ func (m *Loader) read(names []string) (files []*prefabfile.File, _ error) {
 		if m.files[name] == nil {
 			m.files[name] = new(mapFile)
 		}
-		file, err := m.files[name].load(m.fsys, name, m.options)
+		file, err := m.files[name].load(m.fsys, name, m.config)
 		if err != nil {
 			errs = append(errs, err)
 		} else {
@@ -101,13 +101,13 @@ func (m *Loader) read(names []string) (files []*prefabfile.File, _ error) {
 	return files, errors.Join(errs...)
 }
 
-func (f *mapFile) load(fsys fs.FS, name string, options Options) (*prefabfile.File, error) {
+func (f *mapFile) load(fsys fs.FS, name string, config Config) (*prefabfile.File, error) {
 	f.read = newRecorder(fsys)
 	parsed, err := tmx.Read(f.read, name)
 	if err != nil {
 		return nil, err
 	}
-	file, err := newLevel(parsed, options.PixelsPerUnit)
+	file, err := newLevel(parsed, config.PixelsPerUnit)
 	if err == nil {
 		f.images = parsed.Images
 	}

@@ -60,7 +60,7 @@ func TestARouteMovesWithItsMap(t *testing.T) {
 	g := newGame(t, inObject(`name="guard" type="Guard"`, walker+`<polyline points="0,0 32,0"/>`))
 	s := system.NewScheduler(g.w)
 	var err error
-	g.maps, err = tiled.Load(g.lib, g.files, "levels", tiled.Options{})
+	g.maps, err = tiled.Load(g.lib, g.files, "levels", tiled.Config{})
 	g.must(err, kit.Install(s, nil), g.lib.Load("world.prefab", strings.NewReader("name = World\nchild = levels/one.tmx: Transform.position=100,0,0")))
 	world, err := g.lib.Spawn(g.w, "World")
 	g.must(err)
@@ -68,7 +68,7 @@ func TestARouteMovesWithItsMap(t *testing.T) {
 		g.root = level
 	}
 	g.edit(mapName, inObject(`name="guard" type="Guard"`, walker+`<polyline points="0,0 0,64"/>`))
-	g.same("the frame", get[ai.Route](g, "guard").Frame, g.root)
+	g.same("what it is relative to", get[ai.Route](g, "guard").RelativeTo, g.root)
 	for range 600 {
 		g.must(s.Update(time.Second / 60))
 	}

@@ -126,7 +126,7 @@ func FuzzMap(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, tileset, template string) {
 		g := newFiles(t, text, "art/tiles.tsx", tileset, "levels/a.tx", template)
-		if _, err := tiled.Load(prefab.NewLibrary(prefab.WithLogger(slog.New(slog.DiscardHandler))), g.files, mapName, tiled.Options{}); err != nil {
+		if _, err := tiled.Load(prefab.NewLibrary(prefab.WithLogger(slog.New(slog.DiscardHandler))), g.files, mapName, tiled.Config{}); err != nil {
 			return // Most inputs end here, which spares making a World.
 		}
 		g.restart()

@@ -70,7 +70,7 @@ func TestSaveAndReattach(t *testing.T) {
 	g.same("the saved size", registry.Get[tiled.Map](g.w, g.root).Size(), "[4 2]")
 	g.same("the saved switch", get[Door](g, "door").Switch, g.find("lever"))
 	g.write(mapName, secondVersion)
-	_, err := tiled.Load(g.lib, g.files, mapName, tiled.Options{})
+	_, err := tiled.Load(g.lib, g.files, mapName, tiled.Config{})
 	g.must(err, g.lib.Reattach(g.w))
 	check()
 	g.same("the log", g.log.String(), "")

@@ -56,7 +56,7 @@ func (o *object) addRoutes(c components, t *transform.Transform) {
 	if takesRoute(c) || !takesSpline(c) && (!own || o.Shape == tmx.Polyline) {
 		route := prefabfile.Add[ai.Route](c)
 		// The frame is the map's root, since the line may be the very entity that moves.
-		route.Waypoints, route.Frame = slices.Clone(points), registry.Entity(c.Ref(""))
+		route.Waypoints, route.RelativeTo = slices.Clone(points), registry.Entity(c.Ref(""))
 		for i := len(points) - 2; i > 0 && !closed && !route.Once; i-- { // The way back is along the line too.
 			route.Waypoints = append(route.Waypoints, points[i])
 		}

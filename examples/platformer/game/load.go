@@ -23,7 +23,7 @@ func New(slot saveslot.Slot) (*Game, error) {
 	g := &Game{World: w, Scheduler: s, prefabs: lib, slot: slot}
 	err := errors.Join(kit.Install(s, nil), tiled.Register(w), register(w), lib.LoadFS(assets, "prefabs"))
 	if err == nil {
-		g.Maps, err = tiled.Load(lib, assets, "levels", tiled.Options{})
+		g.Maps, err = tiled.Load(lib, assets, "levels", tiled.Config{})
 	}
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func (g *Game) runMenu() {
 	default:
 		return
 	}
-	audio.Play(g.World, "menu", audio.InRealTime())
+	audio.Play(g.World, "menu", audio.RealTime())
 }
 
 // goTo closes the menu and ends the pause. The present screen goes on as it was.

@@ -124,7 +124,7 @@ func TestGainAndPan(t *testing.T) {
 	for x, want := range map[float32][2]float32{0: {0.125, 0.125}, 3: {0.04, 0.1}, -3: {0.1, 0.04}} {
 		r := newRig(t)
 		registry.Add(r.w, r.w.Create(), audio.Listener{Volume: 0.5})
-		audio.Play(r.w, "flat", audio.At(mgl32.Vec3{x, 4, 0}, 4, 0))
+		audio.Play(r.w, "flat", audio.WithPosition(mgl32.Vec3{x, 4, 0}, 4, 0))
 		if got := r.play(10*ms, 10*ms)[0]; mgl32.Vec2(got).Sub(want).Len() > 1e-5 {
 			t.Errorf("at x = %v the first frame is %v, want %v", x, got, want)
 		}

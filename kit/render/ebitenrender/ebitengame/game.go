@@ -59,8 +59,8 @@ type Game struct {
 	// SkipFrames is how many frames of a Script are not drawn for each one that is,
 	// which speeds up a test. A frame with a screenshot is always drawn.
 	SkipFrames int
-	// LastFrame, unless empty, names a PNG file for the frame that the game quits in.
-	LastFrame string
+	// FinalScreenshot, unless empty, names a PNG file for the frame that the game quits in.
+	FinalScreenshot string
 
 	scheduler     *system.Scheduler
 	width, height int
@@ -135,8 +135,8 @@ func (g *Game) RunHeadless() error {
 
 // Quit ends the game after the present frame.
 func (g *Game) Quit() {
-	if !g.quitting && g.LastFrame != "" {
-		g.Screenshot(g.LastFrame)
+	if !g.quitting && g.FinalScreenshot != "" {
+		g.Screenshot(g.FinalScreenshot)
 	}
 	g.quitting = true
 }

@@ -38,14 +38,14 @@ var programs = map[string]func(){
 		game.SetTextures(map[string]image.Image{"green": green})
 		registry.Add(w, w.Create(), render.Camera{Projection: render.Orthographic, NearPlane: -1})
 		registry.Add(w, w.Create(), render.SpriteBatch{Visible: true, TexturePath: "green", Sprites: []render.Sprite{{Size: [2]float32{4, 4}}}})
-		game.Mute, game.LastFrame, game.Script = true, "last.png", func(int) ([]ebiten.Key, bool) { return nil, true }
+		game.Mute, game.FinalScreenshot, game.Script = true, "last.png", func(int) ([]ebiten.Key, bool) { return nil, true }
 		check(game.Run(""))
 	},
 	"keys": func() {
 		game := newGame()
 		script, err := ebitengame.ReadScript("play.keys")
 		check(err)
-		game.Script, game.Mute, game.SkipFrames, game.LastFrame, game.FullResolution = script, true, 2, "last.png", true
+		game.Script, game.Mute, game.SkipFrames, game.FinalScreenshot, game.FullResolution = script, true, 2, "last.png", true
 		game.Advance = func(elapsed time.Duration) error {
 			fmt.Print(game.Keys.Held(ebiten.KeyA, ebiten.KeyB), game.Keys.Pressed(ebiten.KeyA, ebiten.KeyB), elapsed == time.Second/60, ";")
 			return nil
@@ -60,7 +60,7 @@ var programs = map[string]func(){
 	"handled errors": func() {
 		game, count := newGame(), 0
 		game.Mute, game.Advance = true, func(time.Duration) error { return errors.New("a system failed") }
-		game.LastFrame = filepath.Join("nowhere", "last.png")
+		game.FinalScreenshot = filepath.Join("nowhere", "last.png")
 		game.OnError = func(error) {
 			if count++; count == 3 {
 				fmt.Println("three errors")
@@ -190,7 +190,7 @@ func TestHeadlessGamesShareAProcess(t *testing.T) {
 		if game.RunHeadless() == nil {
 			t.Error("a game with no Script ran")
 		}
-		game.LastFrame = filepath.Join(t.TempDir(), "last.png")
+		game.FinalScreenshot = filepath.Join(t.TempDir(), "last.png")
 		game.Script = func(frame int) ([]ebiten.Key, bool) {
 			return []ebiten.Key{ebiten.KeyA}[:min(frame-1, 1)], frame == 4
 		}

@@ -28,7 +28,7 @@ var outline = color.RGBA{0, 128, 0, 255}
 
 func drawLabels() {
 	game := newGame()
-	game.Mute, game.LastFrame, game.FullResolution = true, "labels.png", os.Getenv("FULL_RESOLUTION") != ""
+	game.Mute, game.FinalScreenshot, game.FullResolution = true, "labels.png", os.Getenv("FULL_RESOLUTION") != ""
 	game.Script = func(int) ([]ebiten.Key, bool) { return nil, true }
 	game.Overlay = func(screen *ebiten.Image) {
 		for _, l := range labels {
