@@ -230,11 +230,14 @@ type agent struct {
 
 // flatten leaves the part of v that the agent can steer along.
 func (s agent) flatten(v vec.V) vec.V {
-	if s.Planar {
+	if s.Planar || s.lock == physics.XZ {
 		v.Y = 0
 	}
-	if s.lock != physics.Unlocked {
-		return vec.Of(s.lock.Flatten(v.Vec3()))
+	switch s.lock {
+	case physics.XY:
+		v.Z = 0
+	case physics.YZ:
+		v.X = 0
 	}
 	return v
 }

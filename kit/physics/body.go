@@ -54,14 +54,6 @@ func (l Lock) MarshalText() ([]byte, error) { return locks.Marshal(l) }
 // UnmarshalText reads a constant's name in any letter case.
 func (l *Lock) UnmarshalText(text []byte) error { return locks.Unmarshal(l, text) }
 
-// Flatten returns v with zero on the axis that l locks.
-func (l Lock) Flatten(v mgl32.Vec3) mgl32.Vec3 {
-	if l >= XY && l <= YZ {
-		v[YZ-l] = 0
-	}
-	return v
-}
-
 // moves reports whether r, which may be nil, is of a type that a step moves.
 func (r *RigidBody) moves() bool { return r != nil && (r.Type == Dynamic || r.Type == Kinematic) }
 

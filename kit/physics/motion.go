@@ -100,8 +100,13 @@ func (s *stepper) planMotion(m *motion, b *body, air *flight) {
 	r := b.rigid
 	*m = motion{}
 	m.free = collide.AllWays
-	if r.Lock != Unlocked {
-		m.free = vec.Of(r.Lock.Flatten(m.free.Vec3()))
+	switch r.Lock {
+	case XY:
+		m.free.Z = 0
+	case XZ:
+		m.free.Y = 0
+	case YZ:
+		m.free.X = 0
 	}
 	for id := b.solid; id != 0; id = s.solids[id].Next {
 		if solid := &s.solids[id]; !solid.Zone {

@@ -2,14 +2,24 @@
 package main
 
 import (
+	"bytes"
+	"image/png"
 	"log"
+	"os"
+	"path/filepath"
 
 	"github.com/muster/muster/examples/platformer/art"
-	"github.com/muster/muster/kit/tiled"
 )
 
 func main() {
-	if err := tiled.WriteImages("../game/levels", art.LevelImages()); err != nil {
-		log.Fatal(err)
+	for name, picture := range art.LevelImages() {
+		var file bytes.Buffer
+		err := png.Encode(&file, picture)
+		if err == nil {
+			err = os.WriteFile(filepath.Join("../game/levels", name), file.Bytes(), 0o644)
+		}
+		if err != nil {
+			log.Fatalf("%s: %v", name, err)
+		}
 	}
 }
