@@ -1,6 +1,7 @@
 // Package kit gathers Muster's stock components and systems. Each domain is a
 // package of its own that also works alone: transform, physics, anim, ai,
-// audio, life and render. Package spatial finds the neighbours of points.
+// audio, life, tile and render. Package spatial finds the neighbours of points,
+// and package tiled, which has a Register of its own, reads Tiled's maps.
 //
 // # Using the components
 //

@@ -59,7 +59,7 @@ func FreshIfTaken() Option { return func(o *options) { o.freshIfTaken = true } }
 
 // WithID gives one saved entity another id, which references follow as in [ReadCopy]. The load
 // fails with [registry.ErrDead] if the save lacks the entity or the id is zero, and with
-// [registry.ErrExists] if the id is taken.
+// [registry.ErrExists] if the id is taken. A load takes one such option: the last.
 func WithID(saved, id registry.Entity) Option {
 	return func(o *options) { o.newIDs = &[2]registry.Entity{saved, id} }
 }

@@ -26,7 +26,8 @@ type Interpolated struct {
 	Previous transform.Transform
 	Parent   registry.Entity
 	Recorded bool
-	// Marks are the kit's notes for telling a jump from motion. Zeros are always safe.
+	// Marks are the kit's notes for telling a jump from motion, exported so that a
+	// save holds them. Their meaning is unspecified, and zeros are always safe.
 	Marks [3]uint64 `prefab:"optional"`
 }
 

@@ -34,7 +34,8 @@ type Layer struct {
 	Color mgl32.Vec4
 	// Priority orders the draw list, lowest first; 0 is automatic.
 	Priority int16
-	// Layer and Mask choose what the solid tiles meet, as for a Collider.
+	// Layer and Mask are collision bits, which choose what the solid tiles meet as
+	// a physics.Collider's do. They have no part in drawing.
 	Layer, Mask uint32
 	// Time is how long the tiles' Frames have played.
 	Time time.Duration

@@ -1,4 +1,8 @@
 // Package interest shows each client of a replicate.Server what is near its avatar.
+//
+// Keep one [Near] for the Server, with its Radius set. Each tick, call [Near.Update] after the
+// game has run and before the clients' Send. To choose by anything but distance, call
+// [replicate.Client.SetVisible] yourself.
 package interest
 
 import (
