@@ -125,7 +125,7 @@ func TestARouteThatGoesNowhereStops(t *testing.T) {
 	}
 }
 
-func TestARouteFollowsItsFrame(t *testing.T) {
+func TestARouteFollowsWhatItIsRelativeTo(t *testing.T) {
 	g := stocktest.New(t, physics.Install, ai.Install)
 	e, ship := agent(g, ai.Steering{Behavior: ai.Patrol, Speed: 7}), marker(g, v3{3, 0, 0})
 	registry.Get[transform.Transform](g.W, ship).Scale = v3{2, 2, 2}

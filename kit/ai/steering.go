@@ -62,5 +62,5 @@ type Route struct {
 	Next int32
 	// RelativeTo, unless it is zero, is the entity whose space the Waypoints are in, such
 	// as a level or a ship. The patrol stops if that is destroyed.
-	RelativeTo registry.Entity `prefab:"optional"`
+	RelativeTo registry.Entity `prefab:"optional" save:"was=Frame"`
 }

@@ -36,7 +36,7 @@ type Collider struct {
 	// AllContacts sends a [Contact] also where neither side is on a Dynamic body.
 	AllContacts bool `prefab:"optional"`
 	// DetectsTriggers makes a zone send [Trigger] events for other zones too.
-	DetectsTriggers bool `prefab:"optional"`
+	DetectsTriggers bool `prefab:"optional" save:"was=NoticesZones"`
 }
 
 // Shape is the form of a [Collider].
