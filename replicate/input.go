@@ -165,19 +165,19 @@ type Sender struct {
 // made none.
 //
 // It is a structural change, and panics where [registry.World.Create] would.
-func (f Sender) Create() registry.Entity {
+func (s Sender) Create() registry.Entity {
 	switch {
-	case f.mirror != nil:
-		return registry.Entity(f.mirror.predictor.create(f))
-	case f.Client == nil:
+	case s.mirror != nil:
+		return registry.Entity(s.mirror.predictor.create(s))
+	case s.Client == nil:
 		panic(errors.New("replicate: Create: this Sender did not come from Inputs"))
 	}
-	s := f.Client.server
-	id := f.Client.inputs.creations.next(s.id, f.Client.connection, f)
-	if s.rules.world.Adopt(id) != nil {
-		id = s.rules.world.Create()
+	server := s.Client.server
+	id := s.Client.inputs.creations.next(server.id, s.Client.connection, s)
+	if server.rules.world.Adopt(id) != nil {
+		id = server.rules.world.Create()
 	}
-	f.Client.Own(registry.Entity(id))
+	s.Client.Own(registry.Entity(id))
 	return registry.Entity(id)
 }
 

@@ -59,7 +59,7 @@ func TestAFastClientGainsLittle(t *testing.T) {
 			g.answer()
 		}
 		n := countInputs(g.world)
-		wantEqual(t, "more than InputsPerTick", n > 4, false)
+		wantEqual(t, "more than CatchUpTicks", n > 4, false)
 		acted += n
 		g.run(1)
 	}

@@ -18,9 +18,9 @@ type Limits struct {
 	Entities int
 	// Clients is the most that a Server has at once. The default is 4,096.
 	Clients int
-	// InputsPerTick is the most ticks of one client's input that the Server acts on in one
+	// CatchUpTicks is the most ticks of one client's input that the Server acts on in one
 	// of its own, to catch up after a delay. The default is 4.
-	InputsPerTick int
+	CatchUpTicks int
 }
 
 func (l Limits) addTo(s *ruleSet) error {
@@ -35,11 +35,11 @@ func (l Limits) addTo(s *ruleSet) error {
 		in("MessageSize", &s.limits.MessageSize, l.MessageSize, 4<<10, 256<<20),
 		in("Entities", &s.limits.Entities, l.Entities, 1, 1<<28),
 		in("Clients", &s.limits.Clients, l.Clients, 1, 1<<24),
-		in("InputsPerTick", &s.limits.InputsPerTick, l.InputsPerTick, 1, 128),
+		in("CatchUpTicks", &s.limits.CatchUpTicks, l.CatchUpTicks, 1, 128),
 	)
 }
 
-var defaultLimits = Limits{PacketSize: 1200, MessageSize: 8 << 20, Entities: 1 << 20, Clients: 4096, InputsPerTick: 4}
+var defaultLimits = Limits{PacketSize: 1200, MessageSize: 8 << 20, Entities: 1 << 20, Clients: 4096, CatchUpTicks: 4}
 
 // smallValue returns the most bytes of input in a tick, or in an unreliable event. That
 // many fit in a packet beside any header.

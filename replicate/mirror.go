@@ -198,7 +198,8 @@ func (m *Mirror) Reconnect() {
 	m.endConnection()
 }
 
-// Close removes from the World all that m [Mirror.Has], with the usual hooks. Closing again does nothing.
+// Close removes the mirrored entities from the World, with the usual hooks: those for which
+// [Mirror.Has] is true. Closing again does nothing.
 func (m *Mirror) Close() error {
 	if m.closed {
 		return nil

@@ -49,7 +49,7 @@ func (p *inputPump) fill() {
 	s := p.server
 	for _, c := range s.clients {
 		in := &c.inputs
-		for range in.due(s.rules.limits.InputsPerTick) {
+		for range in.due(s.rules.limits.CatchUpTicks) {
 			if in.taken++; p.box != nil {
 				p.box.push(in.readers, in.frames.first(), label{from: Sender{Client: c, Tick: in.taken}, tick: s.table.Tick})
 			}
