@@ -84,7 +84,7 @@ type Pay struct {
 	Coins int
 }
 
-func ExampleNewMessage() {
+func ExampleNewMessages() {
 	dir, err := os.MkdirTemp("", "world")
 	must(err)
 	defer func() { must(os.RemoveAll(dir)) }()
@@ -123,7 +123,7 @@ func ExampleNewMessage() {
 	// Output: {5}
 }
 
-func ExamplePlayers() {
+func ExamplePlayerConfig() {
 	accountOf := func(*http.Request) (string, error) { return "ada", nil }
 	accounts, lib := uuid.NameSpaceURL, prefab.NewLibrary()
 

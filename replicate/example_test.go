@@ -93,7 +93,7 @@ func Example() {
 }
 
 // A shot appears on the client at once, and becomes the server's when that confirms it.
-func ExampleFrom_Create() {
+func ExampleSender_Create() {
 	type Fire struct{}
 	rules := append(slices.Clone(gameRules), replicate.Input[Fire]("Fire"))
 	fire := func(w *registry.World) error {
