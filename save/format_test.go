@@ -122,7 +122,7 @@ func TestAnyReaderAndWriter(t *testing.T) {
 	wantError(t, save.Write(out, source), broken)
 }
 
-// encode follows docs/saves.md, apart from the package's own writer. An int is
+// encode follows docs/save-format.md, apart from the package's own writer. An int is
 // 32 bits, and a []byte gets a 64-bit length.
 func encode(parts ...any) (data []byte) {
 	for _, part := range parts {

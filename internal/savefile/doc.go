@@ -1,5 +1,5 @@
 // Package savefile reads and writes the structure of a save, with no knowledge
-// of a game's types. docs/saves.md specifies the format.
+// of a game's types. docs/save-format.md specifies the format.
 //
 // A [Builder] makes a file. [Read] checks one completely, so that whoever uses
 // the resulting [File] can trust every length, number and value in it. A [Value]

@@ -1,4 +1,4 @@
-// Package wire is the format of replication's packets, which docs/multiplayer.md
+// Package wire is the format of replication's packets, which docs/wire-format.md
 // leads to. It knows bytes and layouts, and nothing of a World.
 //
 // A value travels in the encoding of package savefile. A [Shape] cuts that encoding into
