@@ -177,10 +177,41 @@ func (b *browser) fill(selector, text string) {
 	}
 }
 
+// choose picks an option of a select by its text.
+func (b *browser) choose(selector, text string) {
+	b.t.Helper()
+	b.waitFor(fmt.Sprintf(`(e => {
+		const option = e && [...e.options].find(o => o.text === %q);
+		return option && (option.selected = true) && e.dispatchEvent(new Event('change'));
+	})(%s)`, text, find(selector, "")))
+}
+
+// run evaluates a JavaScript expression once.
+func (b *browser) run(expression string) {
+	b.t.Helper()
+	b.waitFor("(" + expression + "), true")
+}
+
+func (b *browser) seeFocus(selector string) {
+	b.t.Helper()
+	b.waitFor(fmt.Sprintf("document.activeElement.matches(%q)", selector))
+}
+
 func (b *browser) press(key string, code rune) {
 	b.t.Helper()
+	b.pressWith(0, key, code)
+}
+
+// These are the protocol's numbers for modifier keys.
+const (
+	ctrl  = 2
+	shift = 8
+)
+
+func (b *browser) pressWith(modifiers int, key string, code rune) {
+	b.t.Helper()
 	for _, event := range []string{"keyDown", "keyUp"} {
-		params := object{"type": event, "key": key, "windowsVirtualKeyCode": code}
+		params := object{"type": event, "key": key, "windowsVirtualKeyCode": code, "modifiers": modifiers}
 		if code == '\r' {
 			params["text"] = "\r"
 		}

@@ -113,7 +113,7 @@ func TestEditIsASet(t *testing.T) {
 
 	f.expect(request("set", edit[Health](f, e, "max", "lots")), http.StatusBadRequest, `"lots"`)
 	f.expect(request("set", edit[Health](f, e, "mix", "1")), http.StatusBadRequest, `did you mean "max"`)
-	f.expect(request("set", edit[Body](f, e, "asleep", "yes")), http.StatusBadRequest, "Body: not found")
+	f.expect(request("set", edit[Body](f, e, "asleep", "yes")), http.StatusBadRequest, "has no Body")
 	f.expect(request("set", object{"entity": e, "type": 999}), http.StatusBadRequest, "no component type 999")
 	call[any](f, "set", edit[Health](f, e, "max", " 1.5e2f "))
 	call[any](f, "set", edit[Burning](f, e, "left", "2s"))

@@ -21,6 +21,7 @@ type field struct {
 	Type     string   `json:"type"`
 	Text     string   `json:"text"`
 	Editable bool     `json:"editable,omitempty"`
+	Entity   bool     `json:"entity,omitempty"` // It holds one entity.
 	Choices  []string `json:"choices,omitempty"`
 	Refs     []ref    `json:"refs,omitempty"`
 
@@ -59,7 +60,7 @@ func exposed(v reflect.Value) reflect.Value {
 }
 
 func (g *game) field(name string, v reflect.Value, editable bool) (f field) {
-	f = field{Name: name, Type: label(literal.Describe(v.Type()))}
+	f = field{Name: name, Type: label(literal.Describe(v.Type())), Entity: literal.IsID(v.Type())}
 	defer func() {
 		if problem := recover(); problem != nil { // in the game's MarshalText or String
 			f.Text = label(fmt.Sprint("panic: ", problem))

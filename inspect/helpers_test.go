@@ -17,6 +17,7 @@ import (
 	"github.com/muster/muster/kit/physics"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/save"
 	"github.com/muster/muster/system"
 )
 
@@ -45,6 +46,9 @@ func must(t *testing.T, errs ...error) {
 	}
 }
 
+// errPlanned is an error that a fixture's systems may return.
+var errPlanned = errors.New("the reactor is too hot")
+
 func second[T any](_ T, err error) error { return err }
 
 // A fixture is a small game with an inspector.
@@ -63,7 +67,7 @@ type fixture struct {
 // newFixture returns a game that is not running yet.
 func newFixture(t *testing.T, opts ...inspect.Option) *fixture {
 	w := registry.NewWorld(registry.WithSeed(1))
-	f := &fixture{t: t, w: w, s: system.NewScheduler(w), lib: prefab.NewLibrary()}
+	f := &fixture{t: t, w: w, s: system.NewScheduler(w), lib: prefab.NewLibrary(prefab.LiveInstances())}
 	tick := func(*system.Frame) error { f.ticks++; return nil }
 	must(t,
 		second(registry.Register[Health](w, "Health", registry.Tracked())),
@@ -96,7 +100,7 @@ func (f *fixture) start() *fixture {
 
 func (f *fixture) update() {
 	f.updates++
-	if err := f.s.Update(time.Millisecond); err != nil {
+	if err := f.s.Update(time.Millisecond); err != nil && !errors.Is(err, errPlanned) {
 		f.t.Error(err)
 	}
 }
@@ -155,6 +159,47 @@ func call[T any](f *fixture, path string, body object) (result T) {
 	return result
 }
 
+// post makes a change, and returns the entity that it made, if any.
+func (f *fixture) post(path string, body object) registry.Entity {
+	f.t.Helper()
+	return call[row](f, path, body).ID
+}
+
+func (f *fixture) refuses(path string, body object, text string) {
+	f.t.Helper()
+	f.expect(request(path, body), http.StatusBadRequest, text)
+}
+
+// hash is that of all that a save would hold.
+func (f *fixture) hash() (hash uint64) {
+	f.t.Helper()
+	var err error
+	f.do(func() { hash, err = save.Hash(f.w) })
+	must(f.t, err)
+	return hash
+}
+
+type status struct {
+	Frame   uint64
+	Paused  bool
+	Now     int64
+	Undo    string
+	Failure struct {
+		Count, Frame uint64
+		Text         string
+	}
+	History *struct {
+		First, Last  uint64
+		Bytes, Limit int
+		Problem      string
+	}
+}
+
+func (f *fixture) status() status {
+	f.t.Helper()
+	return call[status](f, "status", nil)
+}
+
 func (f *fixture) expect(r *http.Request, status int, text string) {
 	f.t.Helper()
 	if reply := serve(f.in, r); reply.Code != status || !strings.Contains(reply.Body.String(), text) {
@@ -171,23 +216,34 @@ type (
 		Rows            []row
 	}
 	listing struct {
-		Rows                []row
-		Next, Total, Before int
+		Rows                          []row
+		Next, Total, Before, Previous int
+		Shown                         *struct {
+			From int
+			Open map[registry.Entity]int
+		}
 	}
 	field struct {
 		Name, Type, Text string
 		Editable         bool
 		Choices          []string
 		Refs             []row
+		Prefab           *string
+		Overridden       bool
 	}
 	component struct {
 		Type   registry.TypeID
 		Name   string
 		Traits []string
 		Fields []field
+		Added  bool
 	}
 	details struct {
-		Ancestors  []row
+		Ancestors, ChildRefs []row
+		Prefab               struct {
+			Name    string
+			Removed []component
+		}
 		Components []component
 		Links      []struct {
 			Incoming bool

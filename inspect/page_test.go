@@ -2,6 +2,7 @@ package inspect_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,16 +13,19 @@ import (
 	"github.com/muster/muster/system"
 )
 
-// TestPage uses the page in a real browser. Each part has a game of its own.
+// A pagePart is one use of the page, with a game of its own.
+type pagePart struct {
+	name string
+	run  func(*testing.T, *browser)
+}
+
+// TestPage uses the page in a real browser.
 func TestPage(t *testing.T) {
 	b := openBrowser(t)
-	for _, part := range []struct {
-		name string
-		run  func(*testing.T, *browser)
-	}{
+	for _, part := range slices.Concat([]pagePart{
 		{"Tree", pageTree}, {"Edit", pageEdit}, {"Prefabs", pagePrefabs}, {"Systems", pageSystems},
 		{"Markup", pageMarkup}, {"TokenAndReadOnly", pageTokenAndReadOnly}, {"StoppedGame", pageStoppedGame},
-	} {
+	}, editorParts, navigationParts, progressParts, processParts) {
 		t.Run(part.name, func(t *testing.T) {
 			b.t, b.requested, b.problems = t, nil, nil
 			part.run(t, b)
@@ -111,7 +115,7 @@ func pageEdit(t *testing.T, b *browser) {
 	b.seeValue("Health.max", "21")
 	b.fill(input("Health.current"), "5")
 	b.click(input("Body.asleep"), "") // leaving a field applies it too
-	b.waitFor(fmt.Sprintf("(e => (e.value = 'Kinematic', e.dispatchEvent(new Event('change'))))(%s)", find(input("Body.kind"), "")))
+	b.choose(input("Body.kind"), "Kinematic")
 	f.until("the edits arrive", func() bool {
 		return *health == Health{5, 21} && body.Position.Z() == 3 && body.Asleep && body.Kind == physics.Kinematic
 	})
@@ -127,7 +131,7 @@ func pageEdit(t *testing.T, b *browser) {
 func pagePrefabs(t *testing.T, b *browser) {
 	f := newFixture(t)
 	b.open(f, "")
-	b.click("#spawn button", "")
+	b.click("#spawn-prefab", "")
 	b.seeValue("Health.max", "80")
 	b.click("#copy", "")
 	b.see("#files pre", "component = Health: current=50 / max=80")
@@ -192,7 +196,7 @@ func pageTokenAndReadOnly(t *testing.T, b *browser) {
 	b.click("#tree a", "Secret")
 	b.see(".fixed", "Secret")
 	b.see("#read-only", "")
-	b.miss("#pause, #step, #destroy, #spawn, .field input, .switch:enabled", "")
+	b.miss("#pause, #step, #undo, #destroy, #clone, #move, #spawn, #additions, .danger, .field input, .switch:enabled", "")
 
 	b.waitFor("!location.href.includes('token') && (sessionStorage.clear(), true)")
 	b.see("#trouble", "The token is missing or wrong")

@@ -152,3 +152,23 @@ func TestAMillionEntities(t *testing.T) {
 		t.Errorf("found %q", got)
 	}
 }
+
+func TestListingFindsThePageOfAnEntity(t *testing.T) {
+	f := newFixture(t)
+	rocks := addRocks(f.w, 400)
+	for _, rock := range rocks[250:] {
+		must(t, f.w.SetParent(rock, rocks[210]))
+	}
+	got := call[listing](f.start(), "entities?show="+rocks[399].String(), nil)
+	if got.Shown == nil || got.Before != 200 || got.Shown.Open[rocks[210]] != 100 || got.Rows[10].Rows[49].ID != rocks[399] {
+		t.Fatalf("got %d before, and %+v", got.Before, got.Shown)
+	}
+	for from, want := range map[int]string{got.Shown.From: "Rock 201", got.Previous: "Rock 101"} {
+		if first := call[listing](f, fmt.Sprint("entities?from=", from), nil).Rows[0].Name; first != want {
+			t.Errorf("the page from %d starts with %s, want %s", from, first, want)
+		}
+	}
+	if got := call[listing](f, "entities?query=Body&show="+rocks[0].String(), nil); got.Shown != nil {
+		t.Errorf("an entity that the query hides is shown at %+v", got.Shown)
+	}
+}

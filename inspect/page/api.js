@@ -1,4 +1,4 @@
-import {$, setText} from './dom.js';
+import {$} from './dom.js';
 
 // The token arrives after the #, which a browser sends to no server.
 function takeToken() {
@@ -8,7 +8,7 @@ function takeToken() {
   history.replaceState(null, '', location.pathname);
 }
 takeToken();
-addEventListener('hashchange', takeToken);
+addEventListener('popstate', takeToken);
 
 $('login').onsubmit = event => {
   event.preventDefault();
@@ -16,41 +16,63 @@ $('login').onsubmit = event => {
   refreshAll();
 };
 
-async function call(path, options = {}) {
+// game is what the latest status said of the game's process. clock is how far
+// its time is ahead of performance.now(), or a little less.
+export const game = {started: 0, restarts: 0, timeout: 5000, clock: performance.timeOrigin};
+
+// grace is how much longer than the game's own timeout the page waits for an answer.
+const grace = 1000;
+
+const failure = (status, message) => Object.assign(new Error(message), {status});
+
+const silence = sequel =>
+  failure(504, `the game has not answered for ${Math.round((game.timeout + grace) / 1000)} s; it may be stopped in a debugger${sequel}`);
+
+// A process that is frozen accepts requests and says nothing, so only a timer notices.
+let watchdog, onSilence;
+
+export function whenSilent(listener) {
+  onSilence = listener;
+}
+
+function watch() {
+  watchdog ??= setTimeout(() => {
+    watchdog = undefined;
+    if (!document.hidden) onSilence(silence(''));
+  }, game.timeout + grace);
+}
+
+// call returns the body of the reply, as read by the method of Response that is named.
+async function call(path, options = {}, as = 'json') {
   const token = sessionStorage.getItem('token');
   const headers = {...options.headers, ...token && {Authorization: 'Bearer ' + encodeURIComponent(token)}};
-  let response, text;
+  let response, body;
+  watch();
   try {
     response = await fetch('api/' + path, {...options, headers});
-    text = await response.text();
+    body = await response[response.ok ? as : 'text']();
     options.signal?.throwIfAborted();
-  } catch {
-    throw Object.assign(new Error('the game cannot be reached; it may have exited'), {status: 0});
+  } catch (error) {
+    if (error.name === 'TimeoutError') throw silence(', and will not make this change when it resumes');
+    throw failure(0, 'the game cannot be reached; it may have exited');
+  } finally {
+    if (!options.signal?.aborted) watchdog = void clearTimeout(watchdog);
   }
-  if (response.ok) return JSON.parse(text);
-  throw Object.assign(new Error(text.trim()), {status: response.status});
+  if (response.ok) return body;
+  throw failure(response.status, body.trim());
 }
 
 export const get = (name, params, signal) => call(`${name}?${new URLSearchParams(params)}`, {signal});
 
+export const getFile = name => call(name, {}, 'blob');
+
 // post makes a change, and then shows its effect everywhere.
 export async function post(name, change = {}) {
+  const body = JSON.stringify({...change, deadline: Math.round(game.clock + performance.now() + game.timeout)});
   try {
-    return await call(name, {method: 'POST', headers: {'Content-Type': 'application/json'}, body: JSON.stringify(change)});
+    return await call(name, {method: 'POST', headers: {'Content-Type': 'application/json'}, body, signal: AbortSignal.timeout(game.timeout + grace)});
   } finally {
     refreshAll();
-  }
-}
-
-// reporting runs an action, and shows its error in a node. It returns whether all went well.
-export async function reporting(node, action) {
-  try {
-    await action();
-    setText(node, '');
-    return true;
-  } catch (error) {
-    setText(node, error.message);
-    return false;
   }
 }
 

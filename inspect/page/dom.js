@@ -1,5 +1,7 @@
 // Everything from the game reaches the page as text nodes, through these.
 
+import {rove} from './keys.js';
+
 export const $ = id => document.getElementById(id);
 
 // make('a.link', {href}, child...) builds an element. Strings become text.
@@ -45,13 +47,45 @@ export const counted = (n, one, many = one + 's') => `${number(n)} ${n === 1 ? o
 
 export const shortID = id => id.slice(-8);
 
+export function bytes(n) {
+  const power = Math.min(Math.floor(Math.log2(Math.max(n, 1)) / 10), 4), value = n / 1024 ** power;
+  return `${value.toFixed(power && value < 100 ? 1 : 0)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
+}
+
+export const andMore = (all, shown) => all > shown ? `and ${number(all - shown)} more` : '';
+
 export const hrefOf = id => '#entity=' + id;
 
-export const selectedID = () => new URLSearchParams(location.hash.slice(1)).get('entity');
+// optionList shows texts as the options of a select or a datalist.
+export const optionList = parent => keyed(parent, text => text, text => [make('option', {value: text}, text)]);
 
-// refList shows links to entities in parent.
-export const refList = parent => keyed(parent, JSON.stringify, ref => [
-  ref.dead
-    ? make('span.ref.dead', {title: ref.id}, `${shortID(ref.id)} (not alive)`)
-    : make('a.ref', {href: hrefOf(ref.id), title: ref.id}, ref.name ?? shortID(ref.id)),
-]);
+// pager returns a view of {first, shown, total, noun, less, more, turn}.
+export function pager(node) {
+  const back = make('button.back', {ariaLabel: 'Previous page'}, '‹');
+  const next = make('button.next', {ariaLabel: 'Next page'}, '›');
+  const range = make('span.faint');
+  node.append(range, make('span.gap'), back, next);
+  return page => {
+    setText(range, page.shown ? `${number(page.first + 1)}–${number(page.first + page.shown)} of ${number(page.total)}${page.noun ?? ''}` : 'None');
+    const focused = document.activeElement;
+    back.disabled = !page.less;
+    next.disabled = !page.more;
+    if (focused.disabled && node.contains(focused)) (focused === back ? next : back).focus();
+    back.onclick = () => page.turn(-1);
+    next.onclick = () => page.turn(1);
+  };
+}
+
+export const refNode = ref => ref.dead
+  ? make('span.ref.dead', {title: ref.id}, `${shortID(ref.id)} (not alive)`)
+  : make('a.ref', {href: hrefOf(ref.id), title: ref.id}, ref.name ?? shortID(ref.id));
+
+// refList shows links to entities in parent, which Tab stops at once.
+export function refList(parent) {
+  const show = keyed(parent, ref => JSON.stringify([ref.id, ref.name, ref.dead]), ref => [refNode(ref)]);
+  parent.role = 'toolbar';
+  return refs => {
+    show(refs);
+    rove(parent);
+  };
+}

@@ -1,42 +1,58 @@
-import {post, reporting} from './api.js';
+import {game, isOutage, post} from './api.js';
 import {keyed, make, refList, setText} from './dom.js';
+import {clear, reporting} from './messages.js';
+import {pick} from './picker.js';
 
-// Each editor returns [node, show]. It calls commit(text), which resolves to
-// whether the game took the text, and calls commit() to give an edit up.
+// Each editor returns [node, show]. It calls commit(text), which resolves to the
+// error if the game did not take the text, and calls commit() to give an edit up.
 
 function textEditor(commit) {
   const input = make('input.code', {spellcheck: false, autocomplete: 'off'});
-  let live = '', edited = false, sent = null;
+  let live = '', sent = null;
+  let held = false; // The user is at the field, so its text holds still.
+  let unsent = false; // The game was away, so the text goes when it is back.
+  const edited = () => input.classList.contains('edited');
+  function follow() {
+    held = unsent = false;
+    input.classList.remove('edited');
+  }
+  function show(text) {
+    live = text;
+    if (unsent) follow();
+    if (held || edited() || input.value === text) return;
+    input.value = text;
+    if (document.activeElement === input) input.select(); // so that typing replaces it
+  }
   async function send() {
-    if (!edited || sent === input.value) return;
-    const text = sent = input.value;
-    if (await commit(text) && input.value === text) {
-      edited = false;
-      input.blur();
-    }
+    if (!edited() || sent === input.value || !input.isConnected) return;
+    const text = sent = input.value, error = await commit(text);
+    if (input.value !== text) return;
+    if (error) unsent = isOutage(error); // A refused text stays, to be mended.
+    else follow();
   }
   input.oninput = () => {
-    edited = true;
-    sent = null;
+    input.classList.add('edited');
+    [sent, unsent] = [null, false];
   };
-  input.onblur = send;
+  input.onfocus = input.onpointerdown = () => held = true;
+  input.onblur = () => {
+    held = false;
+    queueMicrotask(send); // By then a field that is being taken off the page has gone.
+  };
   input.onkeydown = event => {
     if (event.key === 'Enter' && !event.isComposing) {
-      sent = null;
-      if (edited) send();
-      else input.blur();
+      [sent, held] = [null, false];
+      input.select();
+      send();
     } else if (event.key === 'Escape') {
-      edited = false;
-      input.value = live;
-      input.blur();
+      follow();
+      show(live);
       commit();
+    } else if (/^(Arrow|Home|End)/.test(event.key)) {
+      held = true;
     }
   };
-  // The value holds still for whoever is typing, and a refused one stays to be mended.
-  return [input, text => {
-    live = text;
-    if (!edited && document.activeElement !== input) input.value = text;
-  }];
+  return [input, show];
 }
 
 function switchEditor(commit) {
@@ -62,40 +78,45 @@ function editorFor(field) {
   return textEditor;
 }
 
-function fieldRow(target, componentName, field) {
-  const error = make('p.error', {role: 'alert'}), refs = make('span.refs');
-  const commit = async text => {
-    const ok = await reporting(error, () => text === undefined || post('set', {...target, field: field.name, text}));
-    editor.ariaInvalid = !ok;
-    return ok;
-  };
+// place names the value to the game, as {type, entity, target}.
+function fieldRow(place, owner, field) {
+  const error = make('p.error', {role: 'alert'}), refs = make('span.refs'), given = make('code.given');
+  const label = `${owner}.${field.name}`;
+  const send = (name, body) => reporting(error, () => post(name, {...place, field: field.name, ...body}));
+  async function commit(text) {
+    const problem = text === undefined ? clear(error) : await send('set', {text});
+    editor.ariaInvalid = Boolean(problem) && !isOutage(problem);
+    return problem;
+  }
   const [editor, show] = editorFor(field)(commit, field.choices);
-  const showRefs = refList(refs);
-  editor.ariaLabel = `${componentName}.${field.name}`;
+  editor.ariaLabel = label;
+
+  const choose = make('button.small', {ariaLabel: `Choose ${label}`, title: 'Choose an entity', hidden: !field.editable || !field.entity}, '…');
+  choose.onclick = async () => {
+    const id = await pick(`Set ${label} to`, 'None');
+    if (id) commit(id);
+  };
+  const revert = make('button.small.writes', {ariaLabel: `Revert ${label}`, title: 'Go back to what the prefab gave'}, '↺');
+  revert.onclick = () => {
+    editor.focus(); // The button is about to go.
+    editor.dispatchEvent(new KeyboardEvent('keydown', {key: 'Escape'}));
+    send('revert');
+  };
+  const override = make('span.chip', {title: 'The spawn or a child line gave this field its first value'}, 'override');
   const name = make('span.key', {title: `${field.name}: ${field.type}`}, field.name === 'p0' ? 'value' : field.name);
-  const node = make('div.field', {}, name, make('div.value', {}, editor, refs, error));
-  return [node, ({text, refs}) => {
+  const node = make('div.field', {}, name, make('div.value', {}, editor, choose, override, given, revert, refs, error));
+  const showRefs = refList(refs);
+  return [node, ({text, refs, prefab, overridden}) => {
+    const differs = prefab !== undefined;
     show(text);
     showRefs(refs);
+    node.classList.toggle('differs', differs);
+    setText(given, given.title = differs ? `was ${prefab}` : '');
+    revert.hidden = !differs || !field.editable;
+    override.hidden = !overridden;
   }];
 }
 
-const folded = new Set(); // by name, so that a component stays folded from entity to entity
-
-export function card(name, traits, ...body) {
-  const summary = make('summary', {}, make('h3', {}, name), ...traits.map(trait => make('span.chip', {}, trait)));
-  const node = make('details.card', {open: !folded.has(name)}, summary, ...body);
-  node.ontoggle = () => folded[node.open ? 'delete' : 'add'](name);
-  return node;
-}
-
-// componentList returns a function that shows an entity's components in parent,
-// or with no entity the resources.
-export function componentList(parent) {
-  const show = keyed(parent, c => `${c.entity} ${c.type} ${c.name}`, ({entity, type, name, traits = []}) => {
-    const body = make('div.fields');
-    const showFields = keyed(body, f => f.name + editorFor(f).name, f => fieldRow({entity, type}, name, f));
-    return [card(name, traits, body), c => showFields(c.fields)];
-  });
-  return (components = [], entity) => show(components.map(c => ({...c, entity})));
-}
+// fieldList shows the fields of one value in parent. A restart of the game makes them anew.
+export const fieldList = (parent, place, owner) =>
+  keyed(parent, f => `${game.restarts} ${f.name} ${editorFor(f).name}`, f => fieldRow(place, owner, f));

@@ -1,10 +1,6 @@
 import {get, poll} from './api.js';
-import {$, counted, keyed, make, number, setText} from './dom.js';
-
-function bytes(n) {
-  const power = Math.min(Math.floor(Math.log2(Math.max(n, 1)) / 10), 4), value = n / 1024 ** power;
-  return `${value.toFixed(power && value < 100 ? 1 : 0)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
-}
+import {$, bytes, counted, keyed, make, number, setText} from './dom.js';
+import {restoreScroll} from './view.js';
 
 const memory = s => `${bytes(s.used)} of ${bytes(s.reserved)}`;
 
@@ -41,4 +37,5 @@ poll(1000, async signal => {
   const {tables, sparse} = await get('storage', {}, signal);
   showTables(tables);
   showSparse(sparse);
+  restoreScroll($('storage'));
 });

@@ -1,5 +1,7 @@
-import {get, poll, post, reporting} from './api.js';
+import {get, poll} from './api.js';
 import {$, counted, keyed, make, setText} from './dom.js';
+import {change} from './messages.js';
+import {restoreScroll} from './view.js';
 
 const phaseColors = {
   PrePhysics: '#7fb2ff', Physics: '#4c8dff', PostPhysics: '#7a6ff0', Animation: '#c678dd', AI: '#f0a53c', Audio: '#e06c9f',
@@ -41,31 +43,37 @@ function phaseRow({phase, fixed}) {
 
 function systemRow({name, label}) {
   const box = make('input.switch', {type: 'checkbox', role: 'switch'});
-  box.onchange = () => reporting($('system-error'), () => post('enable', {name, on: box.checked}));
+  box.onchange = () => change('enable', {name, on: box.checked});
   const canvas = make('canvas'), time = make('code');
   const node = make('div.system', {}, make('label', {}, box, make('span', {}, label)), canvas, time);
   return [node, system => {
     box.checked = system.enabled;
     box.disabled = document.body.classList.contains('read-only');
-    node.title = `${counted(system.runs, 'run')}; longest recent frame ${duration(Math.max(0, ...system.times))}`;
-    setText(time, system.enabled ? duration(mean(system.times)) : 'off');
+    node.title = `${counted(system.runs, 'run')} in all; ran in ${system.ran} of the last ${counted(system.times.length, 'frame')}, for at most ${duration(Math.max(0, ...system.times))}`;
+    setText(time, !system.enabled ? 'off' : system.ran ? duration(system.mean) : 'idle');
     queueMicrotask(() => draw(canvas, system.frames, [system])); // once it has a size
   }];
 }
 
 const showRows = keyed($('system-list'), row => `${row.phase} ${row.name ?? ''}`, row => row.times ? systemRow(row) : phaseRow(row));
 
+let askedAt = -Infinity;
+
+// The game records times only while it is asked, so this goes on behind the other tabs.
 poll(250, async signal => {
-  if ($('systems').hidden) return;
+  if ($('systems').hidden && performance.now() - askedAt < 1000) return;
+  askedAt = performance.now();
   const {frames, systems} = await get('systems', {}, signal);
+  if ($('systems').hidden) return;
   const rows = [];
   let heading;
   for (const system of systems) {
     if (system.phase !== heading?.phase) rows.push(heading = {phase: system.phase, fixed: system.fixed, time: 0});
-    heading.time += mean(system.times);
+    if (system.enabled) heading.time += system.mean;
     rows.push({...system, frames});
   }
   showRows(rows);
+  restoreScroll($('systems'));
   const totals = draw($('graph'), frames, systems);
   setText($('frame-time'), totals.length ? `${duration(mean(totals))} a frame in systems` : systems.length ? 'No frames yet' : 'No systems');
   setText($('frame-peak'), totals.length ? `peak ${duration(Math.max(...totals))}` : '');

@@ -1,38 +1,25 @@
-import {get, isOutage, poll, post, reporting} from './api.js';
-import {$, hrefOf, keyed, make, number, selectedID, setText, shortID} from './dom.js';
+import {get, isOutage, poll} from './api.js';
+import {catalog, onCatalog} from './catalog.js';
+import {$, hrefOf, keyed, make, number, optionList, pager, setText, shortID} from './dom.js';
+import {rove} from './keys.js';
+import {onVisit, restoreScroll, selectedID, view} from './view.js';
 
 const maxOpen = 64;
 const recountEvery = 3000; // ms; a count reads every entity, and a page seldom does
 
-const open = new Map(); // an entity's id to the first child shown
-let starts = [0]; // where each page up to this one starts
-let counts = null;
-let types = [];
+let counts = null; // {total, before, previous, at}
+let sought = null; // This is the id of an entity to bring into view.
 
 // Rows hold still while the pointer is on its way to one.
 let aimingUntil = 0, askedBefore;
-$('tree').onpointermove = () => aimingUntil = performance.now() + 700;
+for (const type of ['pointermove', 'dragover']) $('tree').addEventListener(type, () => aimingUntil = performance.now() + 700);
 $('tree').onpointerleave = () => aimingUntil = 0;
 
-// pager returns a view of {first, shown, total, more, turn}.
-function pager(node) {
-  const back = make('button.back', {ariaLabel: 'Previous page'}, '‹');
-  const next = make('button.next', {ariaLabel: 'Next page'}, '›');
-  const range = make('span.faint');
-  node.append(range, make('span.gap'), back, next);
-  return page => {
-    setText(range, page.shown ? `${number(page.first + 1)}–${number(page.first + page.shown)} of ${number(page.total)}${page.noun ?? ''}` : 'No entities');
-    back.disabled = !page.less;
-    next.disabled = !page.more;
-    back.onclick = () => page.turn(-1);
-    next.onclick = () => page.turn(1);
-  };
-}
-
+// setOpen shows an entity's children from a place on or, with no place, hides them.
 function setOpen(id, first) {
-  open.delete(id);
-  if (first !== undefined) open.set(id, first);
-  if (open.size > maxOpen) open.delete(open.keys().next().value);
+  delete view.open[id];
+  if (first !== undefined) view.open[id] = first;
+  for (const oldest of Object.keys(view.open).slice(0, -maxOpen)) delete view.open[oldest];
 }
 
 function entityRow({id}) {
@@ -45,12 +32,12 @@ function entityRow({id}) {
     setText(name, row.name ?? '');
     setText(children, row.children ? number(row.children) : '');
     setText(hint, row.name ? '' : row.hint ?? 'no components');
-    node.style.setProperty('--depth', row.depth);
-    node.classList.toggle('selected', id === selectedID());
+    node.style.setProperty('--depth', node.dataset.depth = row.depth);
+    node.classList.toggle('disabled', Boolean(row.disabled));
     twist.disabled = !row.children;
     twist.ariaExpanded = Boolean(row.rows);
     twist.onclick = () => {
-      setOpen(id, open.has(id) ? undefined : 0);
+      setOpen(id, id in view.open ? undefined : 0);
       refresh();
     };
   }];
@@ -58,7 +45,7 @@ function entityRow({id}) {
 
 function childPager({depth}) {
   const node = make('div.row.pager');
-  node.style.setProperty('--depth', depth);
+  node.style.setProperty('--depth', node.dataset.depth = depth);
   return [node, pager(node)];
 }
 
@@ -81,89 +68,104 @@ function* flatten(rows, depth, pageSize) {
   }
 }
 
-const refresh = poll(500, async signal => {
-  const search = $('search').value.trim(), query = $('query').value.trim();
-  const recount = !counts || performance.now() - counts.at > recountEvery;
-  const params = [['search', search], ['query', query], ['from', starts.at(-1)], ...[...open].map(pair => ['open', pair.join(':')])];
-  const asked = JSON.stringify([params, selectedID()]);
-  const page = await get('entities', recount ? [...params, ['count', '']] : params, signal);
-  if (performance.now() < aimingUntil && counts && asked === askedBefore) return;
-  askedBefore = asked;
-  if (!page.rows.length && starts.length > 1) return turnTo(starts.slice(0, -1));
-  if (recount) counts = {total: page.total, before: page.before, at: performance.now()};
-  const shown = page.rows.length, first = counts.before;
+const rowOf = id => [...$('tree').children].find(row => row.dataset.id === id);
+
+function markSelected() {
+  const id = selectedID(), focused = document.activeElement;
+  for (const row of $('tree').children) row.classList.toggle('selected', row.dataset.id === id);
+  rove($('tree'), focused, rowOf(id)?.querySelector('a'), $('tree').querySelector('a'));
+}
+
+function showFilter() {
+  for (const name of ['search', 'query']) if ($(name).value !== view[name]) $(name).value = view[name];
+}
+
+// seek turns to the page that has an entity. It drops a search or a query that hides
+// the entity, and searches for one that is too deep for the tree to open.
+async function seek(id, signal) {
+  for (const filter of [{search: view.search, query: view.query}, {search: '', query: ''}, {search: id, query: ''}]) {
+    const {shown} = await get('entities', {...filter, show: id}, signal).catch(error => {
+      if (isOutage(error)) throw error;
+      return {};
+    });
+    if (!shown) continue;
+    Object.assign(view, filter, {from: shown.from});
+    for (const [above, first] of Object.entries(shown.open)) setOpen(above, first);
+    counts = null;
+    return showFilter();
+  }
+}
+
+function showPage(page) {
+  const shown = page.rows.length, {before: first, previous} = counts;
   setText($('query-error'), '');
   showRows([...flatten(page.rows, 0, page.pageSize)]);
   showPager({
     first, shown, total: page.next ? Math.max(counts.total, first + shown + 1) : first + shown,
-    noun: search || query ? ' found' : ' roots', less: starts.length > 1, more: page.next,
-    turn: by => {
-      if (by > 0 && starts.at(-1) === page.next || by < 0 && starts.length === 1) return; // a second click on one page
-      const pages = by > 0 ? [...starts, page.next] : starts.slice(0, -1);
-      turnTo(pages, counts && {...counts, before: pages.length > 1 ? Math.max(0, first + by * page.pageSize) : 0});
-    },
+    noun: view.search.trim() || view.query.trim() ? ' found' : ' roots', less: first > 0, more: page.next,
+    turn: by => turnTo(by > 0 ? page.next : previous),
   });
+  markSelected();
+  restoreScroll($('tree'));
+}
+
+const refresh = poll(500, async signal => {
+  if (sought) await seek(sought, signal);
+  const recount = !counts || performance.now() - counts.at > recountEvery;
+  const params = [['search', view.search], ['query', view.query], ['from', view.from], ...Object.entries(view.open).map(pair => ['open', pair.join(':')])];
+  const asked = JSON.stringify([params, selectedID()]);
+  const page = await get('entities', recount ? [...params, ['count', '']] : params, signal);
+  if (performance.now() < aimingUntil && counts && asked === askedBefore) return;
+  askedBefore = asked;
+  if (!page.rows.length && view.from > 0) return turnTo(recount ? page.previous : view.from);
+  if (recount) counts = {total: page.total, before: page.before, previous: page.previous, at: performance.now()};
+  showPage(page);
+  if (sought) rowOf(sought)?.scrollIntoView({block: 'center'});
+  sought = null;
 }, error => {
-  if (!isOutage(error)) setText($('query-error'), error.message);
+  if (isOutage(error)) return;
+  sought = null;
+  setText($('query-error'), error.message);
 });
 
-function turnTo(pages, known = null) {
-  starts = pages;
-  counts = known;
+function turnTo(from) {
+  view.from = from;
+  counts = sought = null;
   $('tree').scrollTop = 0;
   refresh();
 }
 
-// reveal opens the rows above an entity, so that it shows if its root does.
-export function reveal(ancestors = []) {
-  for (const {id} of ancestors) if (!open.has(id)) setOpen(id, 0);
+// reveal brings an entity into view, wherever it now is.
+export function reveal(id) {
+  sought = id;
   refresh();
 }
 
-const showOptions = node => keyed(node, text => text, text => [make('option', {value: text}, text)]);
-const showCompletions = showOptions($('completions'));
-const showPrefabs = showOptions($('prefab'));
+onVisit(restored => {
+  const row = rowOf(selectedID());
+  sought = restored || row ? null : selectedID();
+  if (restored) counts = null;
+  else row?.scrollIntoView({block: 'nearest'});
+  showFilter();
+  markSelected();
+});
+
+const showCompletions = optionList($('completions'));
 
 // complete offers the types that the last word of the query may become.
 function complete() {
   const [, before, word] = $('query').value.match(/^(.*?-?)([^\s,|&!()-]*)$/);
   const typed = word.toLowerCase();
-  const fits = word ? types.filter(name => name.toLowerCase().startsWith(typed)) : types;
+  const fits = catalog.types.filter(name => name.toLowerCase().startsWith(typed));
   showCompletions(fits.includes(word) ? [] : fits.slice(0, 50).map(name => before + (/[\s,|&!()]/.test(name) ? `"${name}"` : name)));
 }
+onCatalog(complete);
 
 let typing;
 $('search').oninput = $('query').oninput = () => {
   complete();
+  Object.assign(view, {search: $('search').value, query: $('query').value, from: 0});
+  sought = null;
   clearTimeout(typing);
-  typing = setTimeout(turnTo, 150, [0]);
-};
-
-poll(3000, async signal => {
-  const catalog = await get('catalog', {}, signal);
-  types = catalog.types ?? [];
-  complete();
-  showPrefabs(catalog.prefabs);
-  $('spawn').hidden = !catalog.prefabs;
-});
-
-$('spawn').onsubmit = event => {
-  event.preventDefault();
-  reporting($('spawn-error'), async () => {
-    location.hash = hrefOf((await post('spawn', {name: $('prefab').value})).id);
-  });
-};
-
-$('tree').onkeydown = event => {
-  const row = event.target.closest('.row'), twist = row?.querySelector('.twist');
-  const by = {ArrowUp: -1, ArrowDown: 1}[event.key];
-  if (by) {
-    const links = [...$('tree').querySelectorAll('a')];
-    const link = links[links.indexOf(row?.querySelector('a')) + by];
-    link?.focus();
-    link?.click();
-    event.preventDefault();
-  } else if (event.key === (twist?.ariaExpanded === 'true' ? 'ArrowLeft' : 'ArrowRight')) {
-    twist?.click();
-  }
+  typing = setTimeout(turnTo, 150, 0);
 };
