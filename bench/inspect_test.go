@@ -58,6 +58,31 @@ func BenchmarkInspectorIdle(b *testing.B) {
 	}, frames)
 }
 
+// BenchmarkInspectorHistory reports what keeping a history adds to a frame of 10,000
+// entities, once the history is full.
+func BenchmarkInspectorHistory(b *testing.B) {
+	const frames = 200
+	play := func(s *system.Scheduler) func() time.Duration {
+		return timed(func() {
+			for range frames {
+				if err := s.Update(time.Millisecond); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	kept := inspectedGame(b, 10_000)
+	inspect.New(kept, inspect.WithHistory(64<<20))
+	with, without := play(kept), play(inspectedGame(b, 10_000))
+	with()
+	var added []time.Duration
+	for range max(b.N, 9) {
+		added = append(added, (with()-without())/frames)
+	}
+	slices.Sort(added)
+	b.ReportMetric(added[len(added)/2].Seconds()*1e6, "µs/frame")
+}
+
 // BenchmarkInspectorMillion reports what a request costs a game of a million
 // entities: how many frames the answer takes, and the time taken from the
 // longest of them and from all. Each is the median over the requests.

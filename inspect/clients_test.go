@@ -18,7 +18,12 @@ func addServer(f *fixture, clients int) (server *replicate.Server, sent []int) {
 		registry.Add(f.w, avatar, Health{1, 2})
 		server.Connect().SetAvatar(avatar)
 	}
-	SEND
+	must(f.t, server.Tick())
+	for c := range server.Clients() {
+		size := 0
+		c.Send(func(packet []byte) { size += len(packet) })
+		sent = append(sent, size)
+	}
 	return server, sent
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/muster/muster/inspect"
 	"github.com/muster/muster/registry"
 	"github.com/muster/muster/save"
+	"github.com/muster/muster/view"
 )
 
 type (
@@ -63,7 +64,7 @@ func TestUndoRetracesRandomEdits(t *testing.T) {
 				t.Fatalf("seed %d: %s %v: %s", seed, route, body, reply.Body)
 			}
 			f.do(func() {
-				for e := range f.w.Entities() {
+				for e := range view.Everything(f.w).IncludeDisabled().Entities() {
 					if !slices.Contains(known, e) {
 						known = append(known, e)
 					}
@@ -165,7 +166,7 @@ func TestDownloadIsASave(t *testing.T) {
 	f, other := newFixture(t, inspect.ReadOnly()), newFixture(t)
 	must(t, second(f.lib.Spawn(f.w, "Tank")))
 	reply := serve(f.start().in, request("save", nil))
-	must(t, second(save.Read(reply.Body, other.w)))
+	must(t, save.Read(reply.Body, other.w))
 	if other.w.Len() != 2 || other.hash() != f.hash() {
 		t.Errorf("the save gave another World, of %d entities", other.w.Len())
 	}

@@ -34,6 +34,16 @@ func ExampleNew() {
 	mux.Handle("/debug/muster/", inspect.New(s))
 }
 
+func ExampleWithHistory() {
+	s := system.NewScheduler(registry.NewWorld())
+
+	in, err := inspect.Listen(s, ":7070", inspect.WithHistory(256<<20))
+	if err != nil {
+		log.Fatal(err)
+	}
+	log.Print(in.URL())
+}
+
 func ExampleWithToken() {
 	s := system.NewScheduler(registry.NewWorld())
 

@@ -131,7 +131,7 @@ func pageDownload(t *testing.T, b *browser) {
 		return file != nil
 	})
 	w := registry.NewWorld()
-	must(t, second(save.Read(file, w)), file.Close())
+	must(t, save.Read(file, w), file.Close())
 	if w.Name(e) != "Kept" {
 		t.Error("the save lacks the entity")
 	}

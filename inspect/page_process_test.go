@@ -74,8 +74,7 @@ const (
 )
 
 func (b *browser) openProcess(url string) {
-	b.t.Cleanup(func() { b.visit("about:blank") })
-	b.visit(url)
+	b.load(url)
 	b.see("#state", "running")
 	b.see("#spawn-prefab", "")
 	b.seeValue(current, "10")

@@ -46,8 +46,16 @@ func TestPage(t *testing.T) {
 func (b *browser) open(f *fixture, fragment string) {
 	b.t.Helper()
 	f.start()
+	b.load(f.in.URL() + fragment)
+}
+
+// load shows a page, and waits until it has heard from its game.
+func (b *browser) load(url string) {
+	b.t.Helper()
 	b.t.Cleanup(func() { b.visit("about:blank") })
-	b.visit(f.in.URL() + fragment)
+	b.visit(url)
+	b.waitFor(fmt.Sprintf("%q.startsWith(location.origin + '/')", url))
+	b.see("#state[data-state]", "")
 }
 
 func input(name string) string { return fmt.Sprintf("[aria-label=%q]", name) }

@@ -18,7 +18,8 @@ const tokenVariable = "ARENA_TOKEN"
 // playInspected plays in real time with the inspector. An edit there can upset
 // the rules; that is printed once, and the battle goes on.
 func playInspected(ctx context.Context, g *game, m *meter, o options, stdout, stderr io.Writer) (err error) {
-	in, err := inspect.Listen(g.scheduler, o.inspect, inspect.WithPrefabs(g.prefabs), inspect.WithToken(os.Getenv(tokenVariable)))
+	in, err := inspect.Listen(g.scheduler, o.inspect,
+		inspect.WithPrefabs(g.prefabs), inspect.WithHistory(128<<20), inspect.WithToken(os.Getenv(tokenVariable)))
 	if err != nil {
 		return fmt.Errorf("%w\n-inspect takes an address such as :7070, and a token from %s", err, tokenVariable)
 	}

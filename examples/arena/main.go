@@ -95,7 +95,7 @@ func play(ctx context.Context, g *game, m *meter, o options, progress io.Writer)
 
 func loadPrefabs(o options, stderr io.Writer) (*prefab.Library, error) {
 	opts := []prefab.Option{prefab.WithLogger(slog.New(slog.NewTextHandler(stderr, nil)))}
-	if o.watch {
+	if o.watch || o.inspect != "" {
 		opts = append(opts, prefab.LiveInstances())
 	}
 	lib := prefab.NewLibrary(opts...)

@@ -73,7 +73,7 @@ func run(o options) (err error) {
 		return err
 	}
 	if o.inspect != "" {
-		inspector, listenErr := inspect.Listen(g.Scheduler, o.inspect, inspect.WithPrefabs(lib))
+		inspector, listenErr := inspect.Listen(g.Scheduler, o.inspect, inspect.WithPrefabs(lib), inspect.WithHistory(64<<20))
 		if listenErr != nil {
 			return listenErr
 		}

@@ -3,8 +3,9 @@ import {keyed, make, refList, setText} from './dom.js';
 import {clear, reporting} from './messages.js';
 import {pick} from './picker.js';
 
-// Each editor returns [node, show]. It calls commit(text), which resolves to the
-// error if the game did not take the text, and calls commit() to give an edit up.
+// Each editor returns [node, show] and, if it can hold an edit, a function that drops that.
+// It calls commit(text), which resolves to the error if the game did not take the text,
+// and calls commit() to give an edit up.
 
 function textEditor(commit) {
   const input = make('input.code', {spellcheck: false, autocomplete: 'off'});
@@ -22,6 +23,11 @@ function textEditor(commit) {
     if (held || edited() || input.value === text) return;
     input.value = text;
     if (document.activeElement === input) input.select(); // so that typing replaces it
+  }
+  function giveUp() {
+    follow();
+    show(live);
+    commit();
   }
   async function send() {
     if (!edited() || sent === input.value || !input.isConnected) return;
@@ -45,14 +51,12 @@ function textEditor(commit) {
       input.select();
       send();
     } else if (event.key === 'Escape') {
-      follow();
-      show(live);
-      commit();
+      giveUp();
     } else if (/^(Arrow|Home|End)/.test(event.key)) {
       held = true;
     }
   };
-  return [input, show];
+  return [input, show, giveUp];
 }
 
 function switchEditor(commit) {
@@ -88,18 +92,20 @@ function fieldRow(place, owner, field) {
     editor.ariaInvalid = Boolean(problem) && !isOutage(problem);
     return problem;
   }
-  const [editor, show] = editorFor(field)(commit, field.choices);
+  const [editor, show, giveUp] = editorFor(field)(commit, field.choices);
   editor.ariaLabel = label;
 
   const choose = make('button.small', {ariaLabel: `Choose ${label}`, title: 'Choose an entity', hidden: !field.editable || !field.entity}, '…');
   choose.onclick = async () => {
     const id = await pick(`Set ${label} to`, 'None');
-    if (id) commit(id);
+    if (!id) return;
+    giveUp?.();
+    commit(id);
   };
   const revert = make('button.small.writes', {ariaLabel: `Revert ${label}`, title: 'Go back to what the prefab gave'}, '↺');
   revert.onclick = () => {
     editor.focus(); // The button is about to go.
-    editor.dispatchEvent(new KeyboardEvent('keydown', {key: 'Escape'}));
+    giveUp?.();
     send('revert');
   };
   const override = make('span.chip', {title: 'The spawn or a child line gave this field its first value'}, 'override');

@@ -38,7 +38,7 @@ function phaseRow({phase, fixed}) {
   const swatch = make('span.swatch'), time = make('code.faint');
   swatch.style.background = phaseColors[phase];
   const node = make('div.phase', {}, swatch, make('h3', {}, phase), fixed ? make('span.chip', {}, 'fixed step') : '', make('span.gap'), time);
-  return [node, row => setText(time, duration(row.time))];
+  return [node, row => setText(time, row.time ? duration(row.time) : '')];
 }
 
 function systemRow({name, label}) {
