@@ -27,6 +27,7 @@ type game struct {
 	times     recorder
 	edits     edits
 	history   *history
+	awaited   bool // A request has asked something of the next Update, and the others wait for that.
 }
 
 func newGame(s *system.Scheduler, c config) *game {

@@ -151,6 +151,7 @@ func (q *queue) expire() {
 // serve runs jobs, oldest first, until the frame's budget is spent. It returns
 // false once the queue is closed.
 func (q *queue) serve(g *game) bool {
+	g.awaited = false
 	q.expire()
 	j, open := q.next()
 	if j == nil {
@@ -162,7 +163,7 @@ func (q *queue) serve(g *game) bool {
 		if !errors.Is(j.err, errUnfinished) || !q.putBack(j) {
 			close(j.done)
 		}
-		if !time.Now().Before(deadline) {
+		if g.awaited || !time.Now().Before(deadline) {
 			break
 		}
 	}

@@ -95,6 +95,7 @@ func (g *game) setState(c change) (any, error) {
 	}
 	g.history.diverge()
 	states.SetValue(next)
+	g.awaited = true
 	return nil, nil
 }
 

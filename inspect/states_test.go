@@ -31,7 +31,6 @@ func TestStatesAreListedAndSwitched(t *testing.T) {
 	addScreens(f)
 	system.NewStates(f.s, muted(false))
 	f.start().post("state", object{"name": "screen", "text": "playing"})
-	f.runFor(1)
 	got := fmt.Sprint(call[[]struct {
 		Name, Current string
 		Choices       []string

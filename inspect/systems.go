@@ -137,5 +137,6 @@ func (g *game) pause(c change) (any, error) {
 
 func (g *game) step(change) (any, error) {
 	g.scheduler.Step()
+	g.awaited = true
 	return nil, nil
 }

@@ -19,7 +19,7 @@ const tokenVariable = "ARENA_TOKEN"
 // the rules; that is printed once, and the battle goes on.
 func playInspected(ctx context.Context, g *game, m *meter, o options, stdout, stderr io.Writer) (err error) {
 	in, err := inspect.Listen(g.scheduler, o.inspect,
-		inspect.WithPrefabs(g.prefabs), inspect.WithHistory(128<<20), inspect.WithToken(os.Getenv(tokenVariable)))
+		inspect.WithPrefabs(g.prefabs), inspect.WithHistory(256<<20), inspect.WithToken(os.Getenv(tokenVariable)))
 	if err != nil {
 		return fmt.Errorf("%w\n-inspect takes an address such as :7070, and a token from %s", err, tokenVariable)
 	}
