@@ -23,9 +23,7 @@ const defaultEventLimit = 1 << 16
 type Events[T any] struct {
 	owner *Scheduler
 	limit uint64
-	// With clearsOnLoad, the events are stale once the World's Restarts is not this.
-	restarts     uint64
-	clearsOnLoad bool
+	loadWatch
 	span
 	ring        []T // event n is at n mod len, which is a power of two
 	readers     []weak.Pointer[Reader[T]]
@@ -39,6 +37,15 @@ type span struct {
 	// it that had any.
 	current, previous uint64
 }
+
+// A loadWatch tells when a load has voided a queue's events. It has no type
+// parameter, which makes asking cheaper.
+type loadWatch struct {
+	world    *core.World // It is nil until ClearOnLoad.
+	restarts uint64      // The events are stale once the World's Restarts is not this.
+}
+
+func (l *loadWatch) stale() bool { return l.world != nil && l.restarts != l.world.Restarts() }
 
 // queue is an Events of any type.
 type queue interface {
@@ -80,7 +87,9 @@ func (q *Events[T]) Send(v T) {
 	if len(q.readers) == 0 {
 		return
 	}
-	q.dropStale()
+	if q.stale() {
+		q.clear()
+	}
 	if q.end-q.start == uint64(len(q.ring)) {
 		q.grow()
 	}
@@ -99,7 +108,7 @@ func (q *Events[T]) Clear() {
 func (q *Events[T]) ClearOnLoad() {
 	q.mustBeAlone("ClearOnLoad")
 	q.dropStale()
-	q.clearsOnLoad, q.restarts = true, q.owner.core.Restarts()
+	q.loadWatch = loadWatch{q.owner.core, q.owner.core.Restarts()}
 }
 
 // ClearEvents is [Events.Clear] for every queue, as when a game quits to its title.
@@ -119,9 +128,6 @@ func (q *Events[T]) clear() {
 	q.dropBefore(q.end)
 	q.restarts = q.owner.core.Restarts()
 }
-
-// stale reports whether a load has voided the events that the queue holds.
-func (q *Events[T]) stale() bool { return q.clearsOnLoad && q.restarts != q.owner.core.Restarts() }
 
 func (q *Events[T]) dropStale() {
 	if q.stale() {
