@@ -25,7 +25,9 @@ func (w *World) Clone(original ID) ID {
 		}
 	}
 	for _, t := range types {
-		t.AddRequired(slot)
+		if t.required != nil { // This saves the call.
+			t.AddRequired(slot)
+		}
 	}
 	for _, t := range w.appendHeld(types[:0], from) {
 		for r, l := t.relation, t.firstLink(from); l != 0; l = r.Next(l, links.Source) {

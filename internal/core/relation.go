@@ -49,6 +49,9 @@ func (t *Type) link(source, target ID, replaced int) (Pointer, error) {
 		return nil, t.fail("Link", source, fmt.Errorf("target %v: %w", target, ErrDead))
 	}
 	t.mustOwn("Link", from)
+	if !t.exclusive {
+		return t.LinkSlots(from, to), nil
+	}
 	old := t.linkToReplace(from, to)
 	switch {
 	case old == 0:
@@ -76,9 +79,6 @@ func cutReplaced(list []removal) {
 // linkToReplace returns a link of an exclusive relation that has to go before
 // source is linked to target, and is not going already. It returns 0 for none.
 func (t *Type) linkToReplace(source, target uint32) uint32 {
-	if !t.exclusive {
-		return 0
-	}
 	r := t.relation
 	for l := r.First(source, links.Source); l != 0; l = r.Next(l, links.Source) {
 		if r.Slot(l, links.Target) != target && t.w.hooks.removals.find(t, l) < 0 {
