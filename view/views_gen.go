@@ -138,17 +138,17 @@ func (f visitor[A]) visit(r *core.Run, commands *registry.Commands) { f(chunk[A]
 // Get returns the components of an entity, and whether it is in the view.
 func (v View[A]) Get(id registry.Entity) (a *A, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				if ok = a != nil; !ok {
+					a = nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		if ok = a != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a = nil
-		}
+		a, ok = v.find(id)
 	})
 	return a, ok
 }
@@ -297,18 +297,18 @@ func (f visitor2[A, B]) visit(r *core.Run, commands *registry.Commands) { f(chun
 // Get returns the components of an entity, and whether it is in the view.
 func (v View2[A, B]) Get(id registry.Entity) (a *A, b *B, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, b, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+				if ok = a != nil && b != nil; !ok {
+					a, b = nil, nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		if ok = a != nil && b != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a, b = nil, nil
-		}
+		a, b, ok = v.find(id)
 	})
 	return a, b, ok
 }
@@ -463,19 +463,19 @@ func (f visitor3[A, B, C]) visit(r *core.Run, commands *registry.Commands) {
 // Get returns the components of an entity, and whether it is in the view.
 func (v View3[A, B, C]) Get(id registry.Entity) (a *A, b *B, c *C, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, b, c, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+				c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+				if ok = a != nil && b != nil && c != nil; !ok {
+					a, b, c = nil, nil, nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
-		if ok = a != nil && b != nil && c != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a, b, c = nil, nil, nil
-		}
+		a, b, c, ok = v.find(id)
 	})
 	return a, b, c, ok
 }
@@ -634,20 +634,20 @@ func (f visitor4[A, B, C, D]) visit(r *core.Run, commands *registry.Commands) {
 // Get returns the components of an entity, and whether it is in the view.
 func (v View4[A, B, C, D]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, b, c, d, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+				c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+				d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+				if ok = a != nil && b != nil && c != nil && d != nil; !ok {
+					a, b, c, d = nil, nil, nil, nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
-		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
-		if ok = a != nil && b != nil && c != nil && d != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a, b, c, d = nil, nil, nil, nil
-		}
+		a, b, c, d, ok = v.find(id)
 	})
 	return a, b, c, d, ok
 }
@@ -810,21 +810,21 @@ func (f visitor5[A, B, C, D, E]) visit(r *core.Run, commands *registry.Commands)
 // Get returns the components of an entity, and whether it is in the view.
 func (v View5[A, B, C, D, E]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, b, c, d, e, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+				c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+				d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+				e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+				if ok = a != nil && b != nil && c != nil && d != nil && e != nil; !ok {
+					a, b, c, d, e = nil, nil, nil, nil, nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
-		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
-		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a, b, c, d, e = nil, nil, nil, nil, nil
-		}
+		a, b, c, d, e, ok = v.find(id)
 	})
 	return a, b, c, d, e, ok
 }
@@ -991,22 +991,22 @@ func (f visitor6[A, B, C, D, E, F]) visit(r *core.Run, commands *registry.Comman
 // Get returns the components of an entity, and whether it is in the view.
 func (v View6[A, B, C, D, E, F]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, f *F, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, b, c, d, e, f, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+				c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+				d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+				e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+				f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
+				if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil; !ok {
+					a, b, c, d, e, f = nil, nil, nil, nil, nil, nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
-		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
-		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
-		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a, b, c, d, e, f = nil, nil, nil, nil, nil, nil
-		}
+		a, b, c, d, e, f, ok = v.find(id)
 	})
 	return a, b, c, d, e, f, ok
 }
@@ -1181,23 +1181,23 @@ func (f visitor7[A, B, C, D, E, F, G]) visit(r *core.Run, commands *registry.Com
 // Get returns the components of an entity, and whether it is in the view.
 func (v View7[A, B, C, D, E, F, G]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, f *F, g *G, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, b, c, d, e, f, g, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+				c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+				d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+				e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+				f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
+				g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
+				if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil; !ok {
+					a, b, c, d, e, f, g = nil, nil, nil, nil, nil, nil, nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
-		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
-		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
-		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
-		g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a, b, c, d, e, f, g = nil, nil, nil, nil, nil, nil, nil
-		}
+		a, b, c, d, e, f, g, ok = v.find(id)
 	})
 	return a, b, c, d, e, f, g, ok
 }
@@ -1378,24 +1378,24 @@ func (f visitor8[A, B, C, D, E, F, G, H]) visit(r *core.Run, commands *registry.
 // Get returns the components of an entity, and whether it is in the view.
 func (v View8[A, B, C, D, E, F, G, H]) Get(id registry.Entity) (a *A, b *B, c *C, d *D, e *E, f *F, g *G, h *H, ok bool) {
 	inline(func() {
-		types := v.sel.OnlyColumns()
-		if types == nil {
-			a, b, c, d, e, f, g, h, ok = v.find(id)
-			return
+		if types := v.sel.OnlyColumns(); types != nil {
+			w := types[0].World()
+			if at := w.PlaceOf(core.ID(id)); !w.AnyDisabled() || !w.IsDisabled(at, core.ID(id)) {
+				a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
+				b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
+				c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
+				d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
+				e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
+				f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
+				g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
+				h = (*H)(types[7].GetAt(at, core.ID(id), unsafe.Sizeof(*h)))
+				if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil && h != nil; !ok {
+					a, b, c, d, e, f, g, h = nil, nil, nil, nil, nil, nil, nil, nil
+				}
+				return
+			}
 		}
-		w := types[0].World()
-		at := w.PlaceOf(core.ID(id))
-		a = (*A)(types[0].GetAt(at, core.ID(id), unsafe.Sizeof(*a)))
-		b = (*B)(types[1].GetAt(at, core.ID(id), unsafe.Sizeof(*b)))
-		c = (*C)(types[2].GetAt(at, core.ID(id), unsafe.Sizeof(*c)))
-		d = (*D)(types[3].GetAt(at, core.ID(id), unsafe.Sizeof(*d)))
-		e = (*E)(types[4].GetAt(at, core.ID(id), unsafe.Sizeof(*e)))
-		f = (*F)(types[5].GetAt(at, core.ID(id), unsafe.Sizeof(*f)))
-		g = (*G)(types[6].GetAt(at, core.ID(id), unsafe.Sizeof(*g)))
-		h = (*H)(types[7].GetAt(at, core.ID(id), unsafe.Sizeof(*h)))
-		if ok = a != nil && b != nil && c != nil && d != nil && e != nil && f != nil && g != nil && h != nil && !w.IsDisabled(at, core.ID(id)); !ok {
-			a, b, c, d, e, f, g, h = nil, nil, nil, nil, nil, nil, nil, nil
-		}
+		a, b, c, d, e, f, g, h, ok = v.find(id)
 	})
 	return a, b, c, d, e, f, g, h, ok
 }

@@ -32,6 +32,7 @@ func (t *Type) join(table *archetype.Table) {
 		return
 	}
 	if c.tables == 1 && t == t.w.types.disabled {
+		t.w.types.anyDisabled = true
 		t.w.loops.recheckEveryRow() // Every plan gains a clause.
 	}
 	if c.bases == nil {

@@ -7,7 +7,7 @@ import "slices"
 func (w *World) UseAsDisabled(t *Type) { w.types.disabled = t }
 
 // AnyDisabled reports whether an entity may ever have been disabled.
-func (w *World) AnyDisabled() bool { return w.types.disabled.InUse() }
+func (w *World) AnyDisabled() bool { return w.types.anyDisabled }
 
 // InUse reports whether an entity may ever have had t.
 func (t *Type) InUse() bool { return t.columns.tables > 0 || t.sparse }
@@ -25,10 +25,10 @@ func (q *query) skipsDisabled() bool {
 }
 
 // IsDisabled reports whether an entity is disabled, given its Place or a zero one.
+// Asking AnyDisabled first is quicker in a World that disables nothing.
 func (w *World) IsDisabled(at Place, id ID) (disabled bool) {
 	inline(func() {
 		switch t := w.types.disabled; {
-		case !t.InUse():
 		case t.inWindow(at.table):
 			disabled = t.window[at.table-t.first] != nil
 		case at.table-1 >= t.decided:

@@ -48,6 +48,9 @@ func (s *sparseSets) add(t *Type) {
 	}
 	s.types = append(s.types, t)
 	t.sparse, t.set = true, storage.NewSparseSet(t.layout)
+	if t == t.w.types.disabled {
+		t.w.types.anyDisabled = true
+	}
 	t.columns.bases, t.columns.partial, t.adding, t.dropping = nil, false, noShortcut, noShortcut
 	t.chooseFastPaths()
 }

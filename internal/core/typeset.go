@@ -14,7 +14,8 @@ type typeSet struct {
 	all   []*Type // It is indexed by id, and element 0 is nil.
 	names map[string]*Type
 
-	disabled *Type // Queries skip its entities.
+	disabled    *Type // Queries skip its entities.
+	anyDisabled bool  // This is disabled.InUse(), kept where each Get of a view finds it at once.
 
 	stamp         uint64 // It grows when a type is added, or gains or loses a trait or a hook.
 	registrations uint64
