@@ -18,7 +18,7 @@ func (in *Inspector) download(w http.ResponseWriter, r *http.Request) ([]byte, e
 		return nil, failf(http.StatusTooManyRequests, "another save is being made")
 	}
 	defer in.saving.Unlock()
-	reply, err := in.queue.do(r.Context(), in.timeout, func(g *game, _ time.Time) (any, error) { return save.Freeze(g.world, nil), nil })
+	reply, err := in.queue.do(r.Context(), in.timeout, freeze)
 	if err != nil {
 		return nil, err
 	}
@@ -29,4 +29,18 @@ func (in *Inspector) download(w http.ResponseWriter, r *http.Request) ([]byte, e
 	w.Header().Set("Content-Type", "application/octet-stream")
 	w.Header().Set("Content-Disposition", `attachment; filename="world.save"`)
 	return file.Bytes(), nil
+}
+
+// freeze refuses a World whose save would need a value that has a lock.
+func freeze(g *game, _ time.Time) (frozen any, err error) {
+	for _, t := range g.locked.of(g.core) {
+		if t.Name() != "" && t.UnwatchedResource() != nil {
+			return nil, errLocked(t)
+		}
+	}
+	err = g.withoutLocks(func() error {
+		frozen = save.Freeze(g.world, nil)
+		return nil
+	})
+	return frozen, err
 }

@@ -98,9 +98,72 @@ func TestUndoKeepsWhatTheGameDidSince(t *testing.T) {
 	made := f.post("create", object{"name": "Flag"})
 	f.post("remove", object{"entity": e, "type": "Health"})
 	f.do(func() { f.w.Destroy(e) })
-	f.refuses("undo", object{}, `cannot undo "remove Health from Rock 1"`)
+	f.expect(request("undo", object{}), http.StatusConflict, `cannot undo "remove Health from Rock 1"`)
 	f.post("undo", object{})
 	f.until("the edit before it is undone", func() bool { return !f.w.Alive(made) })
+}
+
+func TestUndoTakesNothingOfTheGames(t *testing.T) {
+	f := newFixture(t)
+	rides, err := registry.RegisterRelation[Rides](f.w, "Rides", registry.Exclusive())
+	rocks := addRocks(f.w, 3)
+	must(t, err, rides.Link(rocks[0], rocks[1], Rides{}))
+	tank := f.start().post("spawn", object{"name": "Tank"})
+	f.post("remove", object{"entity": rocks[0], "type": "Health"})
+	f.post("unlink", object{"entity": rocks[0], "target": rocks[1], "type": "Rides"})
+	f.do(func() {
+		registry.Add(f.w, rocks[0], Health{99, 99})
+		must(t, f.w.SetParent(rocks[2], tank), rides.Link(rocks[0], rocks[2], Rides{}))
+	})
+	f.expect(request("undo", object{}), http.StatusConflict, "has been given another Rides")
+	f.expect(request("undo", object{}), http.StatusConflict, "has been given another Health")
+	f.post("undo", object{})
+	f.until("only the tank has gone", func() bool {
+		return f.w.Len() == 3 && rides.Has(rocks[0], rocks[2]) && registry.Get[Health](f.w, rocks[0]).Max == 99
+	})
+}
+
+func TestEditsEndWithTheirWorld(t *testing.T) {
+	f := newFixture(t)
+	snapshot := f.s.Snapshot(nil)
+	f.start()
+	for _, restart := range []func(){func() { must(t, f.s.Restore(snapshot)) }, f.w.Reset} {
+		f.post("create", object{})
+		f.do(restart)
+		f.refuses("undo", object{}, "nothing to undo")
+	}
+}
+
+func TestUndoOfAnInterruptedDestroy(t *testing.T) {
+	f := newFixture(t)
+	rocks := addRocks(f.w, 3)
+	must(t, f.w.SetParent(rocks[1], rocks[0]), f.w.SetParent(rocks[2], rocks[0]))
+	registry.Type[Health](f.w).OnRemove(func(e registry.Entity, _ *Health) {
+		if e == rocks[0] {
+			panic("the last one")
+		}
+	})
+	before := f.start().hash()
+	f.expect(request("destroy", object{"entity": rocks[0], "deep": true}), http.StatusInternalServerError, "the last one")
+	if f.post("undo", object{}); f.hash() != before {
+		t.Error("the World is not as it was")
+	}
+}
+
+func TestUndoOfACascadeKeepsTheOrderOfChildren(t *testing.T) {
+	f, r := newFixture(t), rand.New(rand.NewPCG(1, 2))
+	part, err := registry.RegisterRelation[Part](f.w, "Part", registry.Cascade())
+	must(t, err)
+	parent, owner, children := f.w.Create(), f.w.Create(), addRocks(f.w, 6000)
+	for _, child := range children {
+		must(t, f.w.SetParent(child, parent))
+	}
+	for _, i := range r.Perm(len(children))[:4000] {
+		must(t, part.Link(children[i], owner, Part{}))
+	}
+	f.start().post("destroy", object{"entity": owner})
+	f.post("undo", object{})
+	f.until("they are in order", func() bool { return slices.Equal(slices.Collect(f.w.Children(parent)), children) })
 }
 
 func TestUndoHasALimit(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/typeinfo"
 	"github.com/muster/muster/prefab"
 	"github.com/muster/muster/registry"
 )
@@ -110,8 +109,6 @@ func (g *game) component(t *core.Type, p core.Pointer) component {
 	trait(t.Name() == "", "not registered")
 	return c
 }
-
-func isLocked(t *core.Type) bool { return typeinfo.Of(t.GoType()).Holds(isLock) }
 
 type prefabFile struct {
 	Name string `json:"name"`

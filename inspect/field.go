@@ -45,15 +45,6 @@ func (g *game) fields(v reflect.Value) []field {
 	return list
 }
 
-// isLock reports whether t is a mutex, an atomic or the like. Other goroutines use
-// a value that holds one, and reading it behind their backs could crash the game.
-func isLock(t *typeinfo.Type) bool {
-	if t.Kind == reflect.Pointer {
-		return t.Go.Elem().PkgPath() == "sync"
-	}
-	return t.Go.PkgPath() == "sync" || t.Go.PkgPath() == "sync/atomic"
-}
-
 // exposed lifts the ban on reading an unexported field, which must be addressable.
 func exposed(v reflect.Value) reflect.Value {
 	return reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()

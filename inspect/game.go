@@ -27,13 +27,16 @@ type game struct {
 	times     recorder
 	edits     edits
 	history   *history
-	awaited   bool // A request has asked something of the next Update, and the others wait for that.
+	locked    lockedTypes
+	switched  map[string]bool // These are the systems that clients have switched, by name.
+	era       uint64          // This is the World's, as of the edits.
+	awaited   bool            // A request has asked something of the next Update, and the others wait for that.
 }
 
 func newGame(s *system.Scheduler, c config) *game {
 	g := &game{
 		config: c, progress: progress{probe: probe.SchedulerOf(s)},
-		scheduler: s, world: s.World(), core: (*core.World)(s.World()), started: time.Now(),
+		scheduler: s, world: s.World(), core: (*core.World)(s.World()), started: time.Now(), switched: map[string]bool{},
 	}
 	if c.historyBytes > 0 && !c.readOnly {
 		g.history = &history{limit: c.historyBytes}
@@ -55,6 +58,7 @@ func (g *game) run(t task, deadline time.Time) (reply any, err error) {
 			}
 		}
 	}()
+	g.dropOutdatedEdits()
 	return t(g, deadline)
 }
 

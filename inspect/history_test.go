@@ -2,8 +2,11 @@ package inspect_test
 
 import (
 	"fmt"
+	"net/http"
 	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/muster/muster/inspect"
@@ -75,6 +78,82 @@ func TestEditsRewindWithTheirFrames(t *testing.T) {
 	f.post("undo", object{})
 	if h := f.status().History; h.Last != 2 || f.fields(clock)["Health.max"].Text != "0" {
 		t.Errorf("after an undo in frame 2 the history is %+v", h)
+	}
+}
+
+func TestAFrameIsSeenBeforeItsChangeOfState(t *testing.T) {
+	f := newFixture(t, inspect.WithHistory(64<<20))
+	screens, logo := addScreens(f), f.w.CreateNamed("Logo")
+	screens.Own(title, logo)
+	must(t, f.s.Add(system.Spec{Name: "start", Run: func(*system.Frame) error { screens.Set(playing); return nil }}))
+	f.s.SetPaused(true)
+	f.start()
+	for _, c := range []struct {
+		route string
+		want  string
+	}{{"step", "Logo"}, {"step", "Hero"}, {"rewind", "Logo"}, {"state", "Hero"}, {"rewind", "Hero"}} {
+		f.post(c.route, object{"frame": 1, "name": "screen", "text": "Playing"})
+		f.runFor(3)
+		if got := names(call[listing](f, "entities", nil).Rows); got != c.want {
+			t.Fatalf("after %s the World has %q, want %q", c.route, got, c.want)
+		}
+	}
+}
+
+func TestRewindKeepsSwitchesAndWhatChangedInAPause(t *testing.T) {
+	f := newFixture(t, inspect.WithHistory(64<<20))
+	f.s.SetPaused(true)
+	f.start().post("step", object{})
+	f.runFor(2)
+	f.do(func() { f.w.CreateNamed("Late") })
+	f.post("step", object{})
+	f.post("enable", object{"name": "tick", "on": false})
+	f.post("rewind", object{"frame": 1})
+	f.until("both hold", func() bool { return f.w.Len() == 1 && !f.s.Systems()[0].Enabled })
+}
+
+func TestValuesWithLocksAreNotCopied(t *testing.T) {
+	type Tally struct {
+		mu     sync.Mutex
+		Counts map[int]int
+	}
+	f := newFixture(t, inspect.WithHistory(64<<20))
+	tally := registry.SetResource(f.w, Tally{Counts: map[int]int{}})
+	var writing sync.WaitGroup
+	t.Cleanup(writing.Wait)
+	writing.Go(func() {
+		for i := 0; t.Context().Err() == nil; i++ {
+			tally.mu.Lock()
+			tally.Counts[i%1000]++
+			tally.mu.Unlock()
+			runtime.Gosched()
+		}
+	})
+	f.start().runFor(50)
+	f.expect(request("save", nil), http.StatusOK, "")
+	f.post("rewind", object{"frame": 1})
+	f.until("the resource is still there", func() bool { return registry.Resource[Tally](f.w) == tally })
+
+	const refusal = "has a lock, so it cannot be copied"
+	f.do(func() { must(t, registry.RegisterResource[Tally](f.w, "Tally")) })
+	f.refuses("save", nil, "Tally "+refusal)
+	f.do(func() { registry.Add(f.w, f.w.Create(), struct{ Hits atomic.Int32 }{}) })
+	f.refuses("rewind", object{"frame": 2}, refusal)
+}
+
+func TestHistoryGrowsAgainAfterASpike(t *testing.T) {
+	f := newFixture(t, inspect.WithHistory(16<<20))
+	rocks := addRocks(f.w, 20_000)
+	for frame := range 250 {
+		if f.update(); frame == 49 {
+			for _, e := range rocks {
+				f.w.Destroy(e)
+			}
+			f.w.Shrink()
+		}
+	}
+	if h := f.start().status().History; h.First > 100 {
+		t.Errorf("got %+v", h)
 	}
 }
 

@@ -121,8 +121,11 @@ func (in *Inspector) afterUpdate() {
 	if g.times.recording {
 		g.times.record(g.scheduler.Systems(), g.probe.Outcome().Played)
 	}
-	if g.history != nil {
-		g.history.follow(g)
+	if h := g.history; h != nil {
+		if h.follow(g); h.stepping {
+			g.probe.HoldStates()
+			h.stepping = false
+		}
 	}
 	if !in.queue.wanted.Load() {
 		return

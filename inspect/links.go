@@ -107,5 +107,5 @@ func (g *game) relinker(at place) (func() error, error) {
 		return nil, err
 	}
 	old := cloned(v)
-	return func() error { return g.write(at, cloned(old)) }, nil
+	return func() error { return g.putBack(at, old) }, nil
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/muster/muster/registry"
@@ -148,6 +150,10 @@ func pageStates(t *testing.T, b *browser) {
 	f.until("the game is in that state", func() bool { return screens.Current() == playing })
 	b.fill("#states input", "Credits\n")
 	b.see("#states .error", "which has Title, Playing")
+	b.pressWith(ctrl, "z", 'Z') // That is the text's undo here.
+	if slices.ContainsFunc(b.requested, func(url string) bool { return strings.HasSuffix(url, "/undo") }) {
+		t.Error("the page asked to undo an edit")
+	}
 }
 
 func pageClients(t *testing.T, b *browser) {

@@ -64,15 +64,15 @@ func TestLongTaskSharesTheGame(t *testing.T) {
 		return nil, errUnfinished
 	})
 	short := submit(t.Context(), &q, func(*game, time.Time) (any, error) { return nil, nil })
-	if q.serve(new(game)); turns != 1 {
+	if q.serve(emptyGame()); turns != 1 {
 		t.Fatalf("%d turns in one frame", turns)
 	}
-	if q.serve(new(game)); <-short != nil {
+	if q.serve(emptyGame()); <-short != nil {
 		t.Error("the short task failed")
 	}
 	leave()
 	err, before := <-long, turns
-	if q.serve(new(game)); !errors.Is(err, context.Canceled) || turns != before || q.wanted.Load() {
+	if q.serve(emptyGame()); !errors.Is(err, context.Canceled) || turns != before || q.wanted.Load() {
 		t.Errorf("after its client left: error %v, %d more turns", err, turns-before)
 	}
 }
@@ -114,3 +114,5 @@ func TestRecordingEndsWithThePage(t *testing.T) {
 		t.Errorf("with no page: recording %v, %v allocations a frame", in.game.times.recording, allocs)
 	}
 }
+
+func emptyGame() *game { return newGame(system.NewScheduler(registry.NewWorld()), config{}) }

@@ -22,8 +22,7 @@ type remains struct {
 }
 
 type remnant struct {
-	entity   registry.Entity
-	seat     seat
+	seat
 	children []registry.Entity
 	origin   origin.Origin
 }
@@ -47,7 +46,7 @@ func (g *game) remainsOf(e registry.Entity, deep bool) (*remains, error) {
 	for i := 0; i < len(doomed); i++ {
 		e, id := doomed[i], core.ID(doomed[i])
 		if t := g.lockedTypeOf(e); t != nil {
-			return nil, fmt.Errorf("%s has a lock, so it was not kept", typeName(t))
+			return nil, errLocked(t)
 		}
 		size += 1 + g.core.ChildCount(id)
 		for _, t := range g.core.Relations() {
@@ -56,7 +55,7 @@ func (g *game) remainsOf(e registry.Entity, deep bool) (*remains, error) {
 		if size > maxRemains {
 			return nil, fmt.Errorf("it took over the limit of %d entities, children and links", maxRemains)
 		}
-		one := remnant{e, g.seatOf(e), slices.Collect(g.world.Children(e)), origin.Of(g.core, id)}
+		one := remnant{g.seatOf(e), slices.Collect(g.world.Children(e)), origin.Of(g.core, id)}
 		r.entities = append(r.entities, one)
 		for i := 0; deep && i < len(one.children); i++ {
 			doom(one.children[i])
@@ -80,9 +79,13 @@ func (g *game) remainsOf(e registry.Entity, deep bool) (*remains, error) {
 
 // revive brings entities back under their own ids. As in a load, all is in place
 // before the first hook runs.
-func (g *game) revive(r *remains) error {
-	if i := slices.IndexFunc(r.entities, func(one remnant) bool { return g.world.Alive(one.entity) }); i >= 0 {
-		return fmt.Errorf("%s is alive again", g.title(r.entities[i].entity))
+func (g *game) revive(all *remains) error {
+	// A hook's panic may have stopped the destroy part of the way.
+	r := remains{
+		slices.DeleteFunc(slices.Clone(all.entities), func(one remnant) bool { return g.world.Alive(one.entity) }),
+		slices.DeleteFunc(slices.Clone(all.values), func(kept keptValue) bool {
+			return g.world.Alive(kept.entity) && (!kept.typ.IsRelation() || g.world.Alive(kept.target))
+		}),
 	}
 	if len(r.entities) > g.world.Room() {
 		return errFull
@@ -131,9 +134,11 @@ func (g *game) reunite(list []remnant) {
 			}
 		}
 	}
+	var unseated []seat
 	for _, one := range list {
-		if g.world.Parent(one.entity) != one.seat.parent {
-			_ = g.reseat(one.entity, one.seat)
+		if g.world.Parent(one.entity) != one.parent {
+			unseated = append(unseated, one.seat)
 		}
 	}
+	g.reseat(unseated)
 }

@@ -6,16 +6,18 @@ import (
 	"slices"
 
 	"github.com/muster/muster/internal/core"
-	"github.com/muster/muster/internal/core/links"
 	"github.com/muster/muster/registry"
 )
 
 // This file has the edits that make, end, move and switch whole entities.
 
-// made records the edit that made e.
+// made records the edit that made e. Undoing that spares the children that come later.
 func (g *game) made(verb string, e registry.Entity) ref {
+	tree := g.tree(e, true)
 	g.edited(verb+" "+g.title(e), func() error {
-		g.world.DestroyDeep(e)
+		for _, one := range slices.Backward(tree) {
+			g.world.Destroy(one)
+		}
 		return nil
 	})
 	return g.ref(e)
@@ -68,27 +70,13 @@ func (g *game) clone(c change) (any, error) {
 	}
 	for _, e := range g.tree(c.Entity.Entity, c.Deep) {
 		if t := g.lockedTypeOf(e); t != nil {
-			return nil, fmt.Errorf("%s has a lock, so it cannot be copied", typeName(t))
+			return nil, errLocked(t)
 		}
 	}
 	if c.Deep {
 		return g.made("clone", g.world.CloneDeep(c.Entity.Entity)), nil
 	}
 	return g.made("clone", g.world.Clone(c.Entity.Entity)), nil
-}
-
-// lockedTypeOf returns a component or relation of e that may not be read, or nil.
-func (g *game) lockedTypeOf(e registry.Entity) *core.Type {
-	types := g.core.AppendTypes(nil, core.ID(e))
-	for _, t := range g.core.Relations() {
-		if t.LinkCount(core.ID(e), links.Source)+t.LinkCount(core.ID(e), links.Target) > 0 {
-			types = append(types, t)
-		}
-	}
-	if i := slices.IndexFunc(types, isLocked); i >= 0 {
-		return types[i]
-	}
-	return nil
 }
 
 func (g *game) destroy(c change) (any, error) {
@@ -123,7 +111,13 @@ func (g *game) reparent(c change) (any, error) {
 		return nil, err
 	}
 	old := g.seatOf(e)
-	g.edited("move "+g.title(e), func() error { return g.reseat(e, old) })
+	g.edited("move "+g.title(e), func() error {
+		err := g.checkParent(e, old.parent)
+		if err == nil {
+			g.reseat([]seat{old})
+		}
+		return err
+	})
 	return nil, g.world.SetParent(e, parent)
 }
 
@@ -137,39 +131,6 @@ func (g *game) checkParent(child, parent registry.Entity) error {
 		}
 	}
 	return g.mustBeAlive(child)
-}
-
-// A seat is an entity's parent, and the child that comes after it there. Each may be zero.
-type seat struct{ parent, next registry.Entity }
-
-func (g *game) seatOf(e registry.Entity) (s seat) {
-	family := g.core.Family()
-	if own := family.First(g.core.Slot(core.ID(e)), links.Source); own != 0 {
-		s.parent = g.world.Parent(e)
-		if next := family.Next(own, links.Target); next != 0 {
-			s.next = registry.Entity(g.core.IDAt(family.Slot(next, links.Source)))
-		}
-	}
-	return s
-}
-
-// reseat puts e back, as the last child if the one after it has gone.
-func (g *game) reseat(e registry.Entity, s seat) error {
-	if err := g.checkParent(e, s.parent); err != nil {
-		return err
-	}
-	if err := g.world.SetParent(e, s.parent); err != nil {
-		return err
-	}
-	children := slices.Collect(g.world.Children(s.parent))
-	if next := slices.Index(children, s.next); next >= 0 {
-		for _, later := range children[next:] {
-			if later != e {
-				g.core.MakeLastChild(g.core.Slot(core.ID(later)))
-			}
-		}
-	}
-	return nil
 }
 
 // enableEntity adds or removes [registry.Disabled]. Undoing that leaves alone the

@@ -127,15 +127,32 @@ func (g *game) enable(c change) (any, error) {
 	if err := g.scheduler.SetEnabled(c.Name, c.On); err != nil {
 		return nil, fmt.Errorf("no system has the name %s", literal.Show(c.Name))
 	}
+	g.switched[c.Name] = c.On
 	return nil, nil
 }
 
+// forgetOverruledSwitches drops the clients' switches that the game has since turned back.
+func (g *game) forgetOverruledSwitches() {
+	for _, info := range g.scheduler.Systems() {
+		if g.switched[info.Name] != info.Enabled {
+			delete(g.switched, info.Name)
+		}
+	}
+}
+
+// pause, with a history, keeps the frame as it ended: a change of state waits for the next.
 func (g *game) pause(c change) (any, error) {
+	if g.history.retake(g); g.history != nil && c.On {
+		g.probe.HoldStates()
+	}
 	g.scheduler.SetPaused(c.On)
 	return nil, nil
 }
 
 func (g *game) step(change) (any, error) {
+	if g.history.retake(g); g.history != nil {
+		g.history.stepping = true
+	}
 	g.scheduler.Step()
 	g.awaited = true
 	return nil, nil

@@ -2,7 +2,7 @@ package inspect
 
 import (
 	"errors"
-	"fmt"
+	"net/http"
 	"slices"
 )
 
@@ -34,6 +34,13 @@ func (g *game) edited(what string, undo func() error) {
 	g.history.diverge()
 }
 
+// dropOutdatedEdits forgets the edits if the game has reset, restored or loaded its World.
+func (g *game) dropOutdatedEdits() {
+	if era := g.core.Era(); era != g.era {
+		g.edits, g.era = nil, era
+	}
+}
+
 type undoReply struct {
 	Undone string `json:"undone"`
 }
@@ -47,7 +54,7 @@ func (g *game) undo(change) (any, error) {
 	g.edits = g.edits[:len(g.edits)-1]
 	g.history.diverge()
 	if err := last.undo(); err != nil {
-		return nil, fmt.Errorf("cannot undo %q: %s", last.what, err.Error()) // Its status is not the request's.
+		return nil, failf(http.StatusConflict, "cannot undo %q: %v", last.what, err)
 	}
 	return undoReply{last.what}, nil
 }

@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/muster/muster/internal/core"
+	"github.com/muster/muster/internal/core/links"
 	"github.com/muster/muster/internal/deep"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/registry"
@@ -89,6 +90,14 @@ func (g *game) write(at place, v reflect.Value) error {
 		t.Linked()
 	}
 	return err
+}
+
+// putBack stores a value that an edit took away, unless the game has filled its place.
+func (g *game) putBack(at place, v reflect.Value) error {
+	if at.find() != nil || at.typ.IsRelation() && at.typ.IsExclusive() && at.typ.LinkCount(core.ID(at.entity), links.Source) > 0 {
+		return fmt.Errorf("%s has been given another %s since", g.title(at.entity), typeName(at.typ))
+	}
+	return g.write(at, cloned(v))
 }
 
 // cloned returns an addressable copy of v with its own slices and maps.
@@ -195,7 +204,7 @@ func (g *game) remove(c change) (any, error) {
 		return nil, err
 	}
 	old := cloned(v) // A hook may dispose of the value.
-	g.edited(fmt.Sprintf("remove %s from %s", typeName(at.typ), g.title(at.entity)), func() error { return g.write(at, cloned(old)) })
+	g.edited(fmt.Sprintf("remove %s from %s", typeName(at.typ), g.title(at.entity)), func() error { return g.putBack(at, old) })
 	at.typ.Remove(core.ID(at.entity), false)
 	return nil, nil
 }

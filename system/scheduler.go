@@ -39,11 +39,13 @@ type Scheduler struct {
 	beat beat          // This is what the running phase covers.
 	now  time.Duration // This is the stages' clock.
 
-	ticks    ticks
-	inbox    inbox
-	timings  timingBoard
-	outcome  probe.Outcome
-	machines []machine // They are in the order made.
+	ticks   ticks
+	inbox   inbox
+	timings timingBoard
+	outcome probe.Outcome
+
+	statesHeld bool      // See probe.Scheduler.
+	machines   []machine // They are in the order made.
 	// These are the machines with ChangeEachStep.
 	stepMachines []machine
 

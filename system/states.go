@@ -122,7 +122,7 @@ func (m *States[S]) Current() S { return m.record().Current }
 func (m *States[S]) Set(next S) {
 	m.mustBeAlone("Set")
 	r := m.record()
-	r.Next = next
+	r.Next, m.owner.statesHeld = next, false
 	m.store(r)
 }
 

@@ -126,8 +126,10 @@ func (s *Scheduler) prepare() error {
 	if err := s.refreshIndexes(); err != nil {
 		return err
 	}
-	if err := changeStates(s.machines); err != nil {
-		return err
+	if s.statesHeld = s.statesHeld && s.clock.paused && s.clock.singles == 0; !s.statesHeld {
+		if err := changeStates(s.machines); err != nil {
+			return err
+		}
 	}
 	if s.replan {
 		if err := s.roster.unknownNames(); err != nil {

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-func TestPausingInTheInspectorChangesNothing(t *testing.T) {
+func TestPausingAndRewindingInTheInspectorChangeNothing(t *testing.T) {
 	t.Setenv(tokenVariable, "")
 	size := []string{"-entities", "100", "-frames", "45"}
 	output, stdout := io.Pipe()
@@ -21,7 +21,9 @@ func TestPausingInTheInspectorChangesNothing(t *testing.T) {
 	first, err := lines.ReadString('\n')
 	must(t, err)
 	address := strings.TrimSpace(strings.TrimPrefix(first, "inspector: "))
-	for _, call := range [][2]string{{"pause", `{"on": true}`}, {"step", `{}`}, {"pause", `{"on": false}`}} {
+	for _, call := range [][2]string{
+		{"pause", `{"on": true}`}, {"step", `{}`}, {"step", `{}`}, {"step", `{}`}, {"rewind", `{"frame": 2}`}, {"pause", `{"on": false}`},
+	} {
 		time.Sleep(2 * frameTime)
 		reply, err := http.Post(address+"api/"+call[0], "application/json", strings.NewReader(call[1]))
 		must(t, err)

@@ -53,7 +53,7 @@ async function call(path, options = {}, as = 'json') {
     body = await response[response.ok ? as : 'text']();
     options.signal?.throwIfAborted();
   } catch (error) {
-    if (error.name === 'TimeoutError') throw silence(', and will not make this change when it resumes');
+    if (error.name === 'TimeoutError') throw silence(', and will not make this change unless it had begun to');
     throw failure(0, 'the game cannot be reached; it may have exited');
   } finally {
     if (!options.signal?.aborted) watchdog = void clearTimeout(watchdog);

@@ -43,9 +43,9 @@ $('undo').onclick = () => attempt(async () => {
 // Text that is being typed keeps the browser's own undo.
 addEventListener('keydown', event => {
   if (event.key.toLowerCase() !== 'z' || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
-  if (event.target.matches('.edited, [type=search], [type=password], dialog *')) return;
+  if (event.target.matches('.edited, #states input, [type=search], [type=password], dialog *')) return;
   event.preventDefault();
-  if (!status.readOnly) $('undo').onclick();
+  if (!status.readOnly && !event.repeat) $('undo').onclick();
 });
 
 $('save').onclick = () => attempt(async () => {

@@ -42,6 +42,10 @@ func (w *World) CheckLoad(op string, ids []entity.Run, n, tables int, afterReset
 // World's entities before one of those no longer holds.
 func (w *World) Restarts() uint64 { return w.loops.restarts }
 
+// Era grows with each Reset, Restore and restart. An id from an earlier one may
+// have been given to another entity.
+func (w *World) Era() uint64 { return w.loops.voided + w.loops.restarts }
+
 // NoteRestart adds one to Restarts.
 func (w *World) NoteRestart() { w.loops.restarts++ }
 

@@ -56,6 +56,13 @@ func (t *Type) RemoveResource() bool {
 	return had
 }
 
+// SetAside hides the resource of t, without reading it, until putBack is called.
+func (t *Type) SetAside() (putBack func()) {
+	kept := t.resource
+	t.resource = nil
+	return func() { t.resource = kept }
+}
+
 // resourceSet owns the resources, which outlast a Reset. It keeps no list of
 // them, since systems that run side by side may each set one.
 type resourceSet struct{ Exempt }

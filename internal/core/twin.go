@@ -99,6 +99,19 @@ func (c *Twin) settle() {
 // of every component, link and resource.
 func (c *Twin) EachValue(t *Type, f func(Pointer)) { t.eachValue(f) }
 
+// IsOnEntities reports whether any component or link has the type. No loop may be open.
+func (t *Type) IsOnEntities() bool {
+	if t.relation == nil {
+		return t.Count() > 0
+	}
+	for l := range t.relation.Numbers() {
+		if t.relation.Serial(l) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // eachValue is [Twin.EachValue] for a World with no pending work.
 func (t *Type) eachValue(f func(Pointer)) {
 	switch {

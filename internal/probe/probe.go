@@ -14,6 +14,9 @@ type Scheduler interface {
 	Outcome() Outcome
 	// States lists the game states, in the order made.
 	States() []States
+	// HoldStates makes the changes of state that wait go on waiting, until an Update is
+	// not stopped by SetPaused, or a state is set.
+	HoldStates()
 }
 
 // SchedulerOf is given a *system.Scheduler. Package system sets it.
