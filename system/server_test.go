@@ -3,6 +3,7 @@ package system_test
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -47,6 +48,7 @@ func TestOtherGoroutinesPostAndReadTimings(t *testing.T) {
 	}
 	for g.w.Len() < 800 {
 		g.ok(g.Update(ms))
+		runtime.Gosched() // wasm does not preempt a goroutine
 	}
 	senders.Wait()
 	for _, list := range got {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,9 @@ import (
 // When the compiler stops inlining a fast path, everything still works at a
 // fraction of the speed. So this lists the calls that are left in each.
 func TestFastPathsAreInlined(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("there are no processes, so the compiler cannot be run")
+	}
 	run := func(args ...string) string {
 		out, err := exec.Command("go", args...).CombinedOutput()
 		if err != nil {
