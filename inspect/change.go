@@ -4,10 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/muster/muster/internal/literal"
+	"github.com/muster/muster/internal/suggest"
 	"github.com/muster/muster/registry"
 )
 
@@ -21,7 +26,7 @@ type change struct {
 	Text   string    `json:"text"`
 	Name   string    `json:"name"` // of a prefab, a system, a state's type or a new entity
 	Deep   bool      `json:"deep"`
-	On     bool      `json:"on"`
+	On     *bool     `json:"on"`
 	Frame  *uint64   `json:"frame"`
 
 	// Deadline is in Unix milliseconds by the game's clock, or 0. A stopped process reads
@@ -32,6 +37,35 @@ type change struct {
 var errLate = failf(http.StatusGatewayTimeout, "the change reached the game after its deadline, so nothing was done")
 
 func (c change) late() bool { return c.Deadline != 0 && time.Now().UnixMilli() > c.Deadline }
+
+func (c change) on() bool { return c.On != nil && *c.On }
+
+// lenient is the routes that released programs may send further keys to, each with the
+// key that it cannot do without. Only if that is missing is an unknown one an error.
+var lenient = map[string]string{"set": "text", "spawn": "name", "destroy": "entity", "enable": "on", "pause": "on", "step": ""}
+
+// checkKeys refuses a key that looks like a slip, since a missing one reads as false or empty.
+func checkKeys(route string, body []byte) error {
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal(body, &given) // It has been read as a change.
+	keys := slices.Sorted(maps.Keys(given))
+	has := func(list []string, key string) bool {
+		return slices.ContainsFunc(list, func(other string) bool { return strings.EqualFold(key, other) })
+	}
+	if needed, ok := lenient[route]; ok && (needed == "" || has(keys, needed)) {
+		return nil
+	}
+	var known []string
+	for f := range reflect.TypeFor[change]().Fields() {
+		known = append(known, f.Tag.Get("json"))
+	}
+	for _, key := range keys {
+		if !has(known, key) {
+			return fmt.Errorf("the body has the unknown key %s%s", literal.Show(key), suggest.Hint(key, slices.Values(known)))
+		}
+	}
+	return nil
+}
 
 func parseChange(body []byte) (c change, err error) {
 	err = json.Unmarshal(body, &c)

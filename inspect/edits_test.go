@@ -198,6 +198,11 @@ func TestBadEditsNameTheirCauseAndChangeNothing(t *testing.T) {
 	f.refuses("reparent", object{"entity": b}, `needs a "parent"`)
 	f.refuses("revert", object{"entity": a, "type": "Health"}, "prefab.LiveInstances")
 	f.refuses("destroy", object{"entity": a, "deep": "yes"}, `"deep" cannot be a string`)
+	f.refuses("set", object{"entity": a, "type": "Name", "field": "p0", "value": "Boss"}, `unknown key "value"`)
+	f.refuses("pause", object{"paused": true}, `unknown key "paused"`)
+	f.refuses("clone", object{"entity": a, "depp": true}, `did you mean "deep"?`)
+	f.refuses("enable", object{"entity": a}, `needs "on"`)
+	f.post("pause", object{"on": false, "note": "a released route takes further keys"})
 	f.refuses("rewind", object{"frame": 0}, "inspect.WithHistory")
 	f.expect(request("destroy", object{"entity": a, "deadline": f.status().Now - 1}), http.StatusGatewayTimeout, "nothing was done")
 	if f.hash() != before || f.status().Undo != "" {

@@ -77,9 +77,11 @@ func (g *game) entity(e registry.Entity) (entityReply, error) {
 func (g *game) resources() []component {
 	named, others := []component{}, []component{}
 	for _, t := range g.core.Types() {
-		if p := t.Resource(); p != nil && t.Name() != "" {
+		switch p := t.Resource(); {
+		case p == nil || isOfStates(t):
+		case t.Name() != "":
 			named = append(named, g.component(t, p))
-		} else if p != nil {
+		default:
 			others = append(others, g.component(t, p))
 		}
 	}

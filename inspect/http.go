@@ -179,7 +179,7 @@ func (in *Inspector) taskFor(w http.ResponseWriter, r *http.Request, name string
 	if err := in.permitChange(r); err != nil {
 		return nil, err
 	}
-	c, err := readChange(w, r)
+	c, err := readChange(w, r, name)
 	return func(g *game, _ time.Time) (any, error) {
 		if c.late() {
 			return nil, errLate
@@ -188,7 +188,7 @@ func (in *Inspector) taskFor(w http.ResponseWriter, r *http.Request, name string
 	}, err
 }
 
-func readChange(w http.ResponseWriter, r *http.Request) (c change, err error) {
+func readChange(w http.ResponseWriter, r *http.Request, route string) (c change, err error) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(clientPatience))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
@@ -198,5 +198,8 @@ func readChange(w http.ResponseWriter, r *http.Request) (c change, err error) {
 		return c, err
 	}
 	_ = control.SetReadDeadline(time.Time{}) // or it would cancel a long wait for the game
-	return parseChange(body)
+	if c, err = parseChange(body); err != nil {
+		return c, err
+	}
+	return c, checkKeys(route, body)
 }

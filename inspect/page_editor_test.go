@@ -14,7 +14,7 @@ import (
 
 var editorParts = []pagePart{
 	{"Components", pageComponents}, {"Structure", pageStructure}, {"Links", pageLinks}, {"PrefabDifferences", pagePrefabDifferences},
-	{"EntityField", pageEntityField}, {"Download", pageDownload}, {"States", pageStates}, {"Clients", pageClients},
+	{"RefusedEdits", pageRefusedEdits}, {"EntityField", pageEntityField}, {"Download", pageDownload}, {"States", pageStates}, {"Clients", pageClients},
 }
 
 func pageComponents(t *testing.T, b *browser) {
@@ -63,6 +63,10 @@ func pageStructure(t *testing.T, b *browser) {
 	b.miss("#uuid", ship.String())
 	b.click("#add-child", "")
 	b.see("#census", "6 entities")
+	b.seeValue("Name.p0", "Entity")
+	b.click("#spawn-child", "")
+	b.see("#name", "Tank")
+	b.see("#ancestors a", "Entity")
 
 	b.run(fmt.Sprintf(`[['dragstart', %q], ['drop', %q]].map(([type, id]) =>
 		document.querySelector('[data-id="' + id + '"] a').dispatchEvent(new DragEvent(type, {bubbles: true})))`, ship, port))
@@ -101,6 +105,23 @@ func pagePrefabDifferences(t *testing.T, b *browser) {
 	b.click(input("Remove Health"), "")
 	b.click(input("Restore Health"), "")
 	b.seeValue("Health.max", "80")
+}
+
+func pageRefusedEdits(t *testing.T, b *browser) {
+	f := newFixture(t)
+	rocks := addRocks(f.w, 2)
+	b.open(f, "#entity="+rocks[0].String())
+	b.fill(input("Health.max"), "lots")
+	b.click("#tree a", "Rock 2")
+	b.see("#message", "Health.max was not set")
+
+	b.see("#name", "Rock 2")
+	b.fill(input("Health.max"), "23")
+	f.post("destroy", object{"entity": rocks[1]})
+	b.see("#nothing", "Rock 2")
+	b.click("#undo", "")
+	b.seeValue("Health.max", "2")
+	b.miss(".error", "")
 }
 
 func pageEntityField(t *testing.T, b *browser) {
@@ -142,7 +163,11 @@ func pageDownload(t *testing.T, b *browser) {
 func pageStates(t *testing.T, b *browser) {
 	f := newFixture(t)
 	screens := addScreens(f)
+	screens.PauseIn(title)
 	b.open(f, "")
+	b.see("#state", "paused by a game state")
+	b.click("#pause", "Resume")
+	b.see("#message", "see the States tab")
 	b.click("#tabs button", "States")
 	b.see("[aria-pressed=true]", "Title")
 	b.click(".choices button", "Playing")

@@ -2,6 +2,7 @@ package inspect_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/muster/muster/system"
@@ -40,6 +41,9 @@ func TestStatesAreListedAndSwitched(t *testing.T) {
 	}
 	if got := names(call[listing](f, "entities", nil).Rows); got != "Hero" {
 		t.Errorf("entering the state made %q", got)
+	}
+	if got := fmt.Sprint(call[[]component](f, "resources", nil), call[object](f, "catalog", nil)["components"]); strings.Contains(got, "muster.") {
+		t.Errorf("the records of States are offered for editing: %s", got)
 	}
 	f.refuses("state", object{"name": "screen", "text": "Credits"}, "which has Title, Playing")
 	f.refuses("state", object{"name": "level", "text": "1"}, `"level" is not the type`)

@@ -42,6 +42,8 @@ type statusReply struct {
 	ReadOnly bool   `json:"readOnly"`
 	Frame    uint64 `json:"frame"`
 
+	PausedByState bool `json:"pausedByState,omitempty"`
+
 	// These are in milliseconds.
 	Started int64 `json:"started"`
 	Now     int64 `json:"now"`
@@ -54,7 +56,7 @@ type statusReply struct {
 
 func (g *game) status() statusReply {
 	return statusReply{
-		Entities: g.world.Len(), Paused: g.scheduler.Paused(), ReadOnly: g.readOnly, Frame: g.frame(),
+		Entities: g.world.Len(), Paused: g.scheduler.Paused(), ReadOnly: g.readOnly, Frame: g.frame(), PausedByState: g.probe.PausedByState(),
 		Started: g.started.UnixMilli(), Now: time.Now().UnixMilli(), Timeout: g.timeout.Milliseconds(),
 		Undo: g.edits.latest(), History: g.history.summary(), Failure: g.latestFailure(),
 	}

@@ -137,10 +137,13 @@ func (g *game) checkParent(child, parent registry.Entity) error {
 // descendants that it did not change.
 func (g *game) enableEntity(c change) error {
 	root := c.Entity.Entity
+	if c.On == nil {
+		return errors.New(`the request needs "on"`)
+	}
 	if err := g.mustBeAlive(root); err != nil {
 		return err
 	}
-	changed := slices.DeleteFunc(g.tree(root, c.Deep), func(e registry.Entity) bool { return g.disabled(e) != c.On })
+	changed := slices.DeleteFunc(g.tree(root, c.Deep), func(e registry.Entity) bool { return g.disabled(e) != c.on() })
 	turn := func(on bool) {
 		for _, e := range changed {
 			if on {
@@ -151,16 +154,16 @@ func (g *game) enableEntity(c change) error {
 		}
 	}
 	verb := "disable "
-	if c.On {
+	if c.on() {
 		verb = "enable "
 	}
 	if len(changed) > 0 {
 		g.edited(verb+g.title(root), func() error {
-			turn(!c.On)
+			turn(!c.on())
 			return g.mustBeAlive(root)
 		})
 	}
-	turn(c.On)
+	turn(c.on())
 	return nil
 }
 

@@ -124,10 +124,10 @@ func (g *game) enable(c change) (any, error) {
 	if !c.Entity.IsZero() {
 		return nil, g.enableEntity(c)
 	}
-	if err := g.scheduler.SetEnabled(c.Name, c.On); err != nil {
+	if err := g.scheduler.SetEnabled(c.Name, c.on()); err != nil {
 		return nil, fmt.Errorf("no system has the name %s", literal.Show(c.Name))
 	}
-	g.switched[c.Name] = c.On
+	g.switched[c.Name] = c.on()
 	return nil, nil
 }
 
@@ -142,10 +142,10 @@ func (g *game) forgetOverruledSwitches() {
 
 // pause, with a history, keeps the frame as it ended: a change of state waits for the next.
 func (g *game) pause(c change) (any, error) {
-	if g.history.retake(g); g.history != nil && c.On {
+	if g.history.retake(g); g.history != nil && c.on() {
 		g.probe.HoldStates()
 	}
-	g.scheduler.SetPaused(c.On)
+	g.scheduler.SetPaused(c.on())
 	return nil, nil
 }
 

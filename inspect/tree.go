@@ -25,6 +25,7 @@ const (
 type row struct {
 	ref
 	Hint     string `json:"hint,omitempty"`
+	Parent   *ref   `json:"parent,omitempty"` // A row under its parent's has none.
 	Children int    `json:"children,omitempty"`
 	Rows     []row  `json:"rows,omitempty"` // a page of the children, if it is open
 	First    int    `json:"first,omitempty"`
@@ -131,9 +132,14 @@ func (l *listing) run(g *game, deadline time.Time) (_ any, err error) {
 	}
 	l.reply.Rows, l.reply.PageSize = make([]row, 0, len(l.found)), pageSize
 	for _, e := range l.found {
-		if g.world.Alive(e) {
-			l.reply.Rows = append(l.reply.Rows, l.row(g, e))
+		if !g.world.Alive(e) {
+			continue
 		}
+		r := l.row(g, e)
+		if parent := g.world.Parent(e); !parent.IsZero() {
+			r.Parent = new(g.ref(parent))
+		}
+		l.reply.Rows = append(l.reply.Rows, r)
 	}
 	return l.reply, nil
 }

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/internal/literal"
 	"github.com/muster/muster/internal/suggest"
+	"github.com/muster/muster/system"
 )
 
 // A typeKind is the types that fit some place in a request.
@@ -25,6 +27,11 @@ var (
 	resources  = typeKind{"resource", func(t *core.Type) bool { return t.IsResource() || t.UnwatchedResource() != nil }}
 	queryTerms = typeKind{"component", func(t *core.Type) bool { return !t.IsResource() }}
 )
+
+// isOfStates reports whether a [system.States] keeps its records in t. They are changed through that.
+func isOfStates(t *core.Type) bool {
+	return t.GoType().PkgPath() == reflect.TypeFor[system.Scheduler]().PkgPath() && strings.HasPrefix(t.Name(), "muster.")
+}
 
 // typeName returns the registered name of t, or else its Go name.
 func typeName(t *core.Type) string { return label(cmp.Or(t.Name(), t.GoType().String())) }
@@ -97,7 +104,7 @@ func (g *game) catalog() catalogReply {
 
 func (g *game) listTypes(kind typeKind) (list []listedType) {
 	for _, t := range g.core.Types() {
-		if kind.has(t) {
+		if kind.has(t) && !isOfStates(t) {
 			list = append(list, listedType{t.ID(), typeName(t)})
 		}
 	}

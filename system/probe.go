@@ -24,6 +24,8 @@ func (p schedulerProbe) States() []probe.States {
 	return list
 }
 
+func (p schedulerProbe) PausedByState() bool { return p.scheduler.pausedByState() }
+
 func (p schedulerProbe) HoldStates() { p.scheduler.statesHeld = true }
 
 func (m *States[S]) probe() probe.States { return statesProbe[S]{m} }

@@ -15,7 +15,8 @@ for (const [suffix, deep] of [['', false], ['-deep', true]]) {
   $('destroy' + suffix).onclick = () => edit('destroy', {deep});
 }
 
-$('add-child').onclick = () => bring('create', {parent: shown.id});
+$('add-child').onclick = () => bring('create', {name: 'Entity', parent: shown.id});
+$('spawn-child').onclick = () => bring('spawn', {name: $('prefab').value, parent: shown.id});
 $('add').onclick = () => edit('add', {type: Number($('component').value)});
 
 $('move').onclick = async () => {

@@ -1,8 +1,8 @@
 // These are the buttons of the header, and the notice of a failed Update.
 
-import {game, getFile, post} from './api.js';
+import {game, get, getFile, post} from './api.js';
 import {$, make, number, setText} from './dom.js';
-import {attempt, change} from './messages.js';
+import {attempt} from './messages.js';
 import {onStatus} from './status.js';
 
 let status = {};
@@ -25,10 +25,11 @@ $('dismiss-failure').onclick = () => {
 };
 
 // play asks for frames, whose failure is news even if it has been seen before.
-function play(name, body) {
+const play = (name, body) => attempt(async () => {
   if (dismissed) dismissed = {...dismissed, count: status.failure?.count, once: true};
-  change(name, body);
-}
+  await post(name, body);
+  if (body?.on === false && (await get('status')).pausedByState) throw new Error('the game is in a state that pauses it; see the States tab');
+});
 
 $('pause').onclick = () => play('pause', {on: !status.paused});
 $('step').onclick = () => play('step');
@@ -43,7 +44,7 @@ $('undo').onclick = () => attempt(async () => {
 // Text that is being typed keeps the browser's own undo.
 addEventListener('keydown', event => {
   if (event.key.toLowerCase() !== 'z' || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.altKey) return;
-  if (event.target.matches('.edited, #states input, [type=search], [type=password], dialog *')) return;
+  if (event.target.matches('.edited, #states input, #go-to, [type=search], [type=password], dialog *')) return;
   event.preventDefault();
   if (!status.readOnly && !event.repeat) $('undo').onclick();
 });

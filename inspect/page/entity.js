@@ -44,6 +44,7 @@ function showHead(entity) {
   setText($('enable'), entity.disabled ? 'Enable' : 'Disable');
   setText($('enable-deep'), $('enable').textContent + ' tree');
   for (const button of $('actions').querySelectorAll('.deep')) button.hidden = !entity.children;
+  $('spawn-child').hidden = !catalog.prefabs.length;
   rove($('actions'));
 }
 
@@ -68,7 +69,11 @@ function showPane(entity, whyNot) {
   shown = entity;
   $('nothing').hidden = Boolean(entity);
   $('about').hidden = $('details').hidden = $('additions').hidden = !entity;
-  if (!entity) return setText($('nothing'), whyNot);
+  if (!entity) {
+    showComponents(); // Their unsent edits go with them.
+    showLinks();
+    return setText($('nothing'), whyNot);
+  }
   showHead(entity);
   showComponents(entity.components, entity.id);
   showRemoved(entity.prefab?.removed);
@@ -80,7 +85,7 @@ function showPane(entity, whyNot) {
 
 const show = (entity, whyNot) => keepingFocus($('selected'), () => showPane(entity, whyNot));
 
-let entering = null;
+let lastSeen = null, entering = null;
 
 // enter moves the focus to an entity's first field, once that is shown.
 export function enter(id) {
@@ -90,9 +95,9 @@ export function enter(id) {
 poll(200, async signal => {
   const id = selectedID();
   if (!id) return show(null, 'Choose an entity to see its components.');
-  show(await get('entity', {id}, signal));
+  show(lastSeen = await get('entity', {id}, signal));
   if (entering === id) ([...$('details').querySelectorAll('input, select')].find(c => c.checkVisibility()) ?? $('selected')).focus();
   entering = null;
 }, error => {
-  if (!isOutage(error)) show(null, error.status === 404 ? `The entity ${selectedID()} is not alive.` : error.message);
+  if (!isOutage(error)) show(null, error.status === 404 ? `${lastSeen?.id === selectedID() && lastSeen.name || 'The entity'} (${selectedID()}) is not alive.` : error.message);
 });

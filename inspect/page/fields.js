@@ -1,6 +1,6 @@
 import {game, isOutage, post} from './api.js';
 import {keyed, make, refList, setText} from './dom.js';
-import {clear, reporting} from './messages.js';
+import {attempt, clear, reporting} from './messages.js';
 import {pick} from './picker.js';
 
 // Each editor returns [node, show] and, if it can hold an edit, a function that drops that.
@@ -90,6 +90,10 @@ function fieldRow(place, owner, field) {
   async function commit(text) {
     const problem = text === undefined ? clear(error) : await send('set', {text});
     editor.ariaInvalid = Boolean(problem) && !isOutage(problem);
+    // Whoever left the field by choosing another entity would not see the message beside it.
+    if (editor.ariaInvalid === 'true' && !node.closest('section')?.contains(document.activeElement)) {
+      attempt(() => Promise.reject(new Error(`${label} was not set: ${problem.message}`)));
+    }
     return problem;
   }
   const [editor, show, giveUp] = editorFor(field)(commit, field.choices);

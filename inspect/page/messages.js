@@ -16,6 +16,7 @@ export async function reporting(node, action) {
   try {
     await action();
     clear(node);
+    clear($('message'));
   } catch (error) {
     setText(node, error.message);
     shown.set(node, {outage: isOutage(error), since: performance.now()});

@@ -4,8 +4,9 @@ import {rove} from './keys.js';
 
 const dialog = $('picker'), list = $('picker-list'), search = $('picker-search');
 
-const showMatches = keyed(list, row => row.id, ({id, name = '', hint = ''}) => [
-  make('button', {onclick: () => dialog.close(id)}, make('span.name', {}, name), make('span.hint', {}, hint), make('code.faint', {}, shortID(id))),
+const showMatches = keyed(list, row => row.id, ({id, name = '', hint = '', parent}) => [
+  make('button', {onclick: () => dialog.close(id)}, make('span.name', {}, name),
+    make('span.hint', {}, parent ? `in ${parent.name ?? ''} ${shortID(parent.id)}` : hint), make('code.faint', {}, shortID(id))),
 ]);
 
 // The list is read once for each search, so that it holds still under the pointer.

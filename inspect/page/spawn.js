@@ -13,7 +13,7 @@ onCatalog(() => {
 
 const bring = (name, body) => reporting($('spawn-error'), async () => select((await post(name, body)).id));
 
-$('create').onclick = () => bring('create');
+$('create').onclick = () => bring('create', {name: 'Entity'});
 $('spawn').onsubmit = event => {
   event.preventDefault();
   bring('spawn', {name: $('prefab').value});

@@ -6,8 +6,8 @@ const listeners = [];
 
 export const onStatus = listener => listeners.push(listener);
 
-function showState(state, trouble) {
-  setText($('state'), $('state').dataset.state = state);
+function showState(state, trouble, cause = '') {
+  setText($('state'), ($('state').dataset.state = state) + cause);
   setText($('trouble'), trouble ? trouble.message[0].toUpperCase() + trouble.message.slice(1) + '.' : '');
   $('trouble').hidden = !trouble;
   $('login').hidden = trouble?.status !== 401;
@@ -23,7 +23,7 @@ poll(500, async signal => {
   Object.assign(game, {started: status.started, timeout: status.timeout, clock: status.now - performance.now()});
   if (restarted) game.restarts++;
   clearOutdated(restarted);
-  showState(status.paused ? 'paused' : 'running');
+  showState(status.paused ? 'paused' : 'running', null, status.pausedByState ? ' by a game state' : '');
   setText($('census'), `${counted(status.entities, 'entity', 'entities')}, frame ${number(status.frame)}`);
   $('read-only').hidden = !status.readOnly;
   document.body.classList.toggle('read-only', status.readOnly);

@@ -26,12 +26,18 @@ $('earlier').onclick = () => go(frame => frame - 1);
 $('later').onclick = () => go(frame => frame + 1);
 $('scrub').onpointerdown = () => go(frame => frame);
 $('scrub').oninput = ({target: {valueAsNumber}}) => go(() => valueAsNumber);
+$('go-to').onkeydown = ({key, target}) => {
+  const frame = Math.round(target.valueAsNumber);
+  if (key !== 'Enter' || Number.isNaN(frame)) return;
+  target.value = '';
+  go(() => frame);
+};
 
 onStatus(({frame, history}) => {
   $('timeline').hidden = !history;
   if (!history) return;
   const {first, last, problem} = history;
-  $('earlier').disabled = $('later').disabled = $('scrub').disabled = Boolean(problem);
+  $('earlier').disabled = $('later').disabled = $('scrub').disabled = $('go-to').disabled = Boolean(problem);
   Object.assign($('scrub'), {min: first, max: last});
   if (!busy) $('scrub').value = frame;
   setText($('kept'), problem ? 'No history: ' + problem : `frames ${number(first)}–${number(last)} in ${bytes(history.bytes)} of ${bytes(history.limit)}`);

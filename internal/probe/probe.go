@@ -14,6 +14,8 @@ type Scheduler interface {
 	Outcome() Outcome
 	// States lists the game states, in the order made.
 	States() []States
+	// PausedByState reports whether a state stops game time, whatever SetPaused says.
+	PausedByState() bool
 	// HoldStates makes the changes of state that wait go on waiting, until an Update is
 	// not stopped by SetPaused, or a state is set.
 	HoldStates()
