@@ -2,14 +2,13 @@ package prefab_test
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/kit"
 	"github.com/muster/muster/kit/render"
 	"github.com/muster/muster/kit/transform"
@@ -17,13 +16,10 @@ import (
 )
 
 func TestGuardArchetype(t *testing.T) {
-	data, err := os.ReadFile("../../shared/data/guard.archetype")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the outside test data is absent")
-	}
+	data := testenv.Sample(t, "guard.archetype")
 	g := newGame(t)
 	g.w = registry.NewWorld()
-	g.must(errors.Join(err, kit.Register(g.w), g.lib.Load("guard.archetype", strings.NewReader(string(data)))))
+	g.must(errors.Join(kit.Register(g.w), g.lib.Load("guard.archetype", strings.NewReader(string(data)))))
 	e := g.spawn("GuardNPC")
 	if g.w.Name(e) != "GuardNPC" || !slices.Equal(g.lib.NamesIn("Characters"), []string{"GuardNPC"}) || g.warnings() != 0 {
 		t.Errorf("name %q, log %s", g.w.Name(e), g.log)

@@ -1,2 +1,2 @@
-// Package testenv tells tests how they were built, and what they allocate.
+// Package testenv tells tests how they were built, what they allocate, and where samples are.
 package testenv

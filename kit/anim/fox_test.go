@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"testing"
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/muster/muster/internal/testenv"
 	"github.com/muster/muster/kit/anim"
 	"github.com/muster/muster/kit/transform"
 	"github.com/muster/muster/registry"
@@ -57,16 +55,8 @@ func read[T any](st stage, f *fox, accessor int) []T {
 func quat(xyzw mgl32.Vec4) mgl32.Quat { return mgl32.Quat{W: xyzw[3], V: xyzw.Vec3()} }
 
 func spawnFox(st stage) *fox {
-	const dir = "../../../shared/data/fox/"
-	text, err := os.ReadFile(dir + "Fox.gltf")
-	if errors.Is(err, fs.ErrNotExist) {
-		st.Skip("the glTF sample Fox is not in " + dir)
-	}
-	st.must(err)
-	f := new(fox)
-	st.must(json.Unmarshal(text, f))
-	f.data, err = os.ReadFile(dir + "Fox.bin")
-	st.must(err)
+	f := &fox{data: testenv.Sample(st, "fox/Fox.bin")}
+	st.must(json.Unmarshal(testenv.Sample(st, "fox/Fox.gltf"), f))
 
 	for _, n := range f.Nodes {
 		e := st.w.Create()
