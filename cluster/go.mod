@@ -8,7 +8,7 @@ require (
 	github.com/google/uuid v1.6.0
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
-	github.com/muster/muster v0.0.0-20261231204420-ada528991d3e
+	github.com/muster/muster v0.0.0-20261231213850-52906cede2b4
 )
 
 require (

@@ -6,7 +6,7 @@ require (
 	github.com/ebitengine/oto/v3 v3.5.0
 	github.com/go-gl/mathgl v1.2.0
 	github.com/hajimehoshi/ebiten/v2 v2.10.6
-	github.com/muster/muster v0.0.0-20261231204420-ada528991d3e
+	github.com/muster/muster v0.0.0-20261231213850-52906cede2b4
 	golang.org/x/image v0.45.0
 )
 
