@@ -80,11 +80,16 @@ func parseChange(body []byte) (c change, err error) {
 // An entityID is an entity as a request names it: by its UUID, or as "none".
 type entityID struct{ registry.Entity }
 
-func (id *entityID) UnmarshalText(text []byte) error {
-	if *id = (entityID{}); string(text) != "none" && id.Entity.UnmarshalText(text) != nil {
-		return failf(http.StatusBadRequest, "%s is not a UUID", literal.Show(string(text)))
+func (id *entityID) UnmarshalText(text []byte) (err error) {
+	id.Entity, err = parseEntity(string(text))
+	return err
+}
+
+func parseEntity(text string) (e registry.Entity, err error) {
+	if text != "none" && e.UnmarshalText([]byte(text)) != nil {
+		err = failf(http.StatusBadRequest, "%s is not a UUID", literal.Show(text))
 	}
-	return nil
+	return e, err
 }
 
 // A typeRef is a type as a request names it: by its number or its name.

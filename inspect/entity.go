@@ -43,9 +43,7 @@ type component struct {
 
 func aboutEntity[R any](read func(*game, registry.Entity) (R, error)) func(url.Values) (task, error) {
 	return func(params url.Values) (task, error) {
-		var id entityID
-		err := id.UnmarshalText([]byte(params.Get("id")))
-		e := id.Entity
+		e, err := parseEntity(params.Get("id"))
 		return func(g *game, _ time.Time) (any, error) {
 			if err := g.mustBeAlive(e); err != nil {
 				return nil, err

@@ -76,7 +76,7 @@ func (g *game) link(c change) (any, error) {
 	}
 	relink := func() error { return nil }
 	if old, _ := t.FirstTarget(core.ID(at.entity)); t.IsExclusive() && old != (core.ID{}) {
-		if relink, err = g.relinker(place{t, at.entity, registry.Entity(old)}); err != nil {
+		if relink, err = g.restorer(place{t, at.entity, registry.Entity(old)}); err != nil {
 			return nil, err
 		}
 	}
@@ -92,20 +92,10 @@ func (g *game) unlink(c change) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	relink, err := g.relinker(at)
+	relink, err := g.restorer(at)
 	if err == nil {
 		g.edited(fmt.Sprintf("unlink %s from %s", g.title(at.entity), g.title(at.target)), relink)
 		at.typ.Unlink(core.ID(at.entity), core.ID(at.target))
 	}
 	return nil, err
-}
-
-// relinker returns a function that makes a link again, with its present value.
-func (g *game) relinker(at place) (func() error, error) {
-	v, err := g.read(at)
-	if err != nil {
-		return nil, err
-	}
-	old := cloned(v)
-	return func() error { return g.putBack(at, old) }, nil
 }

@@ -119,7 +119,7 @@ func (g *game) placeAgain(at place, v reflect.Value) {
 		return
 	}
 	target := g.core.Slot(core.ID(at.target))
-	if slot != 0 && target != 0 && (!t.IsExclusive() || t.LinkCount(core.ID(at.entity), links.Source) == 0) {
+	if slot != 0 && target != 0 && !at.wouldDisplace() {
 		t.Value(t.LinkSlots(slot, target)).Set(v)
 	}
 }

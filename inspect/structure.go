@@ -7,6 +7,7 @@ import (
 
 	"github.com/muster/muster/internal/core"
 	"github.com/muster/muster/registry"
+	"github.com/muster/muster/save"
 )
 
 // This file has the edits that make, end, move and switch whole entities.
@@ -57,11 +58,10 @@ func (g *game) create(c change) (any, error) {
 
 // tree returns e and, if deep, its descendants.
 func (g *game) tree(e registry.Entity, deep bool) []registry.Entity {
-	list := []registry.Entity{e}
-	for i := 0; deep && i < len(list); i++ {
-		list = slices.AppendSeq(list, g.world.Children(list[i]))
+	if !deep {
+		return []registry.Entity{e}
 	}
-	return list
+	return slices.Collect(save.Subtree(g.world, e))
 }
 
 func (g *game) clone(c change) (any, error) {

@@ -83,20 +83,19 @@ func readEntities(params url.Values) (task, error) {
 	}
 	for _, open := range params["open"] {
 		id, first, _ := strings.Cut(open, ":")
-		var e entityID
-		if err := e.UnmarshalText([]byte(id)); err != nil {
+		e, err := parseEntity(id)
+		if err != nil {
 			return nil, err
 		}
-		if l.open[e.Entity], err = position(first); err != nil {
+		if l.open[e], err = position(first); err != nil {
 			return nil, err
 		}
 	}
 	if params.Has("show") {
-		var e entityID
-		if err := e.UnmarshalText([]byte(params.Get("show"))); err != nil {
+		if l.show, err = parseEntity(params.Get("show")); err != nil {
 			return nil, err
 		}
-		l.show, l.count = e.Entity, true
+		l.count = true
 	}
 	if !l.count {
 		l.slot = l.from

@@ -92,12 +92,25 @@ func (g *game) write(at place, v reflect.Value) error {
 	return err
 }
 
-// putBack stores a value that an edit took away, unless the game has filled its place.
-func (g *game) putBack(at place, v reflect.Value) error {
-	if at.find() != nil || at.typ.IsRelation() && at.typ.IsExclusive() && at.typ.LinkCount(core.ID(at.entity), links.Source) > 0 {
-		return fmt.Errorf("%s has been given another %s since", g.title(at.entity), typeName(at.typ))
+// wouldDisplace reports whether the place is a link of an exclusive relation, whose source has one.
+func (at place) wouldDisplace() bool {
+	return at.typ.IsRelation() && at.typ.IsExclusive() && at.typ.LinkCount(core.ID(at.entity), links.Source) > 0
+}
+
+// restorer copies a value that an edit is about to take away, since a hook may dispose
+// of it. The function that it returns puts that back, unless the game has filled its place.
+func (g *game) restorer(at place) (func() error, error) {
+	v, err := g.read(at)
+	if err != nil {
+		return nil, err
 	}
-	return g.write(at, cloned(v))
+	old := cloned(v)
+	return func() error {
+		if at.find() != nil || at.wouldDisplace() {
+			return fmt.Errorf("%s has been given another %s since", g.title(at.entity), typeName(at.typ))
+		}
+		return g.write(at, cloned(old))
+	}, nil
 }
 
 // cloned returns an addressable copy of v with its own slices and maps.
@@ -199,12 +212,11 @@ func (g *game) remove(c change) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, err := g.read(at)
+	restore, err := g.restorer(at)
 	if err != nil {
 		return nil, err
 	}
-	old := cloned(v) // A hook may dispose of the value.
-	g.edited(fmt.Sprintf("remove %s from %s", typeName(at.typ), g.title(at.entity)), func() error { return g.putBack(at, old) })
+	g.edited(fmt.Sprintf("remove %s from %s", typeName(at.typ), g.title(at.entity)), restore)
 	at.typ.Remove(core.ID(at.entity), false)
 	return nil, nil
 }

@@ -1,6 +1,6 @@
-import {get, poll} from './api.js';
+import {get} from './api.js';
 import {$, bytes, counted, keyed, make, number, pager, refList, setText} from './dom.js';
-import {restoreScroll} from './view.js';
+import {pollTab} from './tabs.js';
 
 const pageSize = 100;
 let from = 0;
@@ -53,11 +53,9 @@ const showServers = keyed($('server-list'), () => 'server', () => {
   }];
 });
 
-const refresh = poll(500, async signal => {
-  if ($('clients').hidden) return;
+const refresh = pollTab('clients', 500, async signal => {
   const servers = await get('clients', {from}, signal);
   if (from > 0 && servers.every(server => server.count <= from)) return turn(-1);
   showServers(servers);
   $('no-servers').hidden = servers.length > 0;
-  restoreScroll($('clients'));
 });

@@ -1,8 +1,8 @@
-import {get, poll, post} from './api.js';
+import {get, post} from './api.js';
 import {$, keyed, make, setText} from './dom.js';
 import {rove} from './keys.js';
 import {reporting} from './messages.js';
-import {restoreScroll} from './view.js';
+import {pollTab} from './tabs.js';
 
 const showStates = keyed($('state-list'), states => states.name, ({name}) => {
   const choices = make('div.choices', {role: 'toolbar', ariaLabel: name}), error = make('p.error', {role: 'alert'}), coming = make('span.faint');
@@ -27,10 +27,8 @@ const showStates = keyed($('state-list'), states => states.name, ({name}) => {
   }];
 });
 
-poll(250, async signal => {
-  if ($('states').hidden) return;
+pollTab('states', 250, async signal => {
   const states = await get('states', {}, signal);
   showStates(states);
   $('no-states').hidden = states.length > 0;
-  restoreScroll($('states'));
 });

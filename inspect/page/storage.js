@@ -1,6 +1,6 @@
-import {get, poll} from './api.js';
+import {get} from './api.js';
 import {$, bytes, counted, keyed, make, number, setText} from './dom.js';
-import {restoreScroll} from './view.js';
+import {pollTab} from './tabs.js';
 
 const memory = s => `${bytes(s.used)} of ${bytes(s.reserved)}`;
 
@@ -32,10 +32,8 @@ function section(noun) {
 
 const showTables = section('table'), showSparse = section('sparse set');
 
-poll(1000, async signal => {
-  if ($('storage').hidden) return;
+pollTab('storage', 1000, async signal => {
   const {tables, sparse} = await get('storage', {}, signal);
   showTables(tables);
   showSparse(sparse);
-  restoreScroll($('storage'));
 });

@@ -1,7 +1,14 @@
-import {refreshAll} from './api.js';
+import {poll, refreshAll} from './api.js';
 import {$} from './dom.js';
 import {rove} from './keys.js';
-import {onVisit, view} from './view.js';
+import {onVisit, restoreScroll, view} from './view.js';
+
+// pollTab is poll for a function that fills a tab, which rests while another is shown.
+export const pollTab = (id, interval, fill) => poll(interval, async signal => {
+  if ($(id).hidden) return;
+  await fill(signal);
+  restoreScroll($(id));
+});
 
 function showTab() {
   for (const tab of $('tabs').children) {
